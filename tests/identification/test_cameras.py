@@ -11,12 +11,12 @@ STEADY = movie(lambda t, x, y: np.exp(3 * x) * np.sin(3 * y), 30)
 
 
 @pytest.mark.parametrize("camera", CAMERAS)
-@pytest.mark.parametrize(
-    ("u", "equation"), [(DRIFT, 2), (STEADY, 3), (WAVE, 5)], ids=["drift", "steady", "wave"]
-)
-def test_a_camera_never_makes_the_answer_wrong(u, equation, camera):
-    found = identify(CAMERAS[camera](u, 0))
-    assert found.equation == equation or found.status == "undetermined", found
+def test_a_camera_seldom_hides_the_answer_and_never_makes_it_wrong(camera):
+    found = {number: identify(CAMERAS[camera](u, 0)) for number, u in {2: DRIFT, 3: STEADY, 5: WAVE}.items()}
+    missed = [verdict for number, verdict in found.items() if verdict.equation != number]
+    assert all(verdict.status == "undetermined" for verdict in missed), missed
+    # The worst camera in docs/accuracy.md hides one answer in six.
+    assert len(missed) <= 1, missed
 
 
 def test_correlated_noise_is_no_rival_and_widens_the_interval():
