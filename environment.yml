@@ -13,8 +13,10 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - panel>=1.9.4,<1.10
+  - pint>=0.24.4
   - scipy>=1.14
   - threadpoolctl>=3.5
+  - tqdm
   - xarray>=2025.7.1
   - py-xgboost-cpu>=2.1
   # File formats
@@ -25,6 +27,7 @@ dependencies:
   - h5py>=3.11
   - imagecodecs
   - netcdf4>=1.7
+  - meshio>=5.3
   - openpyxl>=3.1
   - pillow>=11
   - tifffile>=2025.1
