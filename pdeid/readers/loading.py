@@ -1,13 +1,14 @@
 """`load`: open, crop, calibrate, correct."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import xarray as xr
 
 from pdeid.errors import InputError
+from pdeid.fields import checked
 from pdeid.readers import corrections, limits, options
 from pdeid.readers.calibration import Scale, calibrate
 from pdeid.readers.files import Files, Source, files_of
@@ -129,3 +130,89 @@ def _labelled(recording: Recording, picks: dict[str, range], scale: Scale) -> xr
     name = recording.variable.rpartition("/")[2] or "u"
     u = xr.DataArray(window(recording, picks).array(), coords, tuple(sizes), name, attrs)
     return u.transpose("t", "y", "x", missing_dims="ignore")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source that is open and not yet read."""
+
+    # Equal for two that show the same uncropped values.
+    key: tuple[Files, Request]
+    _recording: Recording
+    _treatment: Treatment
+
+    @property
+    def name(self) -> str:
+        return self._recording.name
+
+    @property
+    def orders(self) -> tuple[str, ...]:
+        """While nothing says which axis is which, the likely values of `dims`. Otherwise empty."""
+        orders = self._recording.orders if self._recording.dims is None else ()
+        if len(orders) > 3:
+            orders = tuple(dims for dims in orders if dims.index("y") < dims.index("x"))
+        return tuple(",".join(map(str, dims)) for dims in orders)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The uncropped length of each axis. A `Question` while nothing says which is which."""
+        with reading(self.name, self._recording.kind):
+            return self._recording.sizes
+
+    @property
+    def memory(self) -> int:
+        """The bytes that `field` will hold in memory, for a format that cannot stay on disk."""
+        if self._recording.access != "whole":
+            return 0
+        with reading(self.name, self._recording.kind):
+            cropped = window(self._recording, picks_of(self._recording, self._treatment.crop))
+            cropped.check_size()
+            return cropped.nbytes
+
+    def check(self) -> None:
+        """Refuse a file that is damaged in a part not yet read, or too thin to be a field."""
+        sizes = self.sizes
+        if self._recording.access == "pieces":
+            self.glance(40, 64)
+        with reading(self.name, self._recording.kind):
+            checked(xr.DataArray(np.broadcast_to(0, [*sizes.values()]), dims=[*sizes]))
+
+    def glance(self, frames: int, points: int, order: str | None = None) -> xr.DataArray:
+        """The whole source, uncropped and thinned, on coordinates that count its frames and points.
+
+        frames, points: the most to keep along time, and along each other axis.
+        order: one of `orders`, to see the source as if that were `dims`.
+        """
+        recording = replace(self._recording, dims=options.parse_dims(order)) if order else self._recording
+        sizes = recording.sizes
+        picks = {dim: range(0, n, -(-n // (frames if dim == "t" else points))) for dim, n in sizes.items()}
+        try:
+            window(recording, {}).check_size()
+        except InputError:  # It has to be cropped, and one frame is enough to choose a region.
+            picks |= {"t": range(1)} if "t" in sizes else {}
+        coords = {
+            dim: (dim, np.array(pick), {"units": "frames" if dim == "t" else "index"})
+            for dim, pick in picks.items()
+        }
+        rows = recording.axes["y"].values if "y" in recording.axes else None
+        if recording.rows_down or (rows is not None and rows[0] > rows[-1]):
+            coords["y"][2]["positive"] = "down"
+        return xr.DataArray(window(recording, picks).read(), coords, tuple(sizes))
+
+    def field(self) -> xr.DataArray:
+        """What `load` gives."""
+        return field_of(self._recording, self.key[1], self._treatment)
+
+
+def open_field(source: Files, reuse: Opened | None = None, **given: Any) -> Opened:
+    """The first step of `load`, for a caller that shows a file before it reads it.
+
+    source: the files, from `files_of` or `frames_among`.
+    reuse: an earlier result, whose parsed file is kept if the options allow it.
+    given: the options of `load`. Messages name them as the command line does; see `labelled`.
+    """
+    request = Request.of(*map(given.get, ("var", "dims", "gamma")))
+    scale = Scale.of(*map(given.get, ("dt", "dx", "dy", "times", "time_unit", "length_unit")))
+    treatment = Treatment.of(scale, *map(given.get, ("frames", "region", "reference", "level")))
+    key = treatment.frames_of(source), request
+    return Opened(key, reuse._recording if reuse and reuse.key == key else open_recording(*key), treatment)

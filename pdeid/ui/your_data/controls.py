@@ -7,8 +7,7 @@ import panel as pn
 from panel.viewable import Viewable
 
 from pdeid.errors import InputError
-from pdeid.readers.limits import size_text
-from pdeid.readers.options import parse_positive, parse_span
+from pdeid.readers import parse_positive, parse_span, size_text
 from pdeid.ui.parts import control
 from pdeid.ui.your_data.drop import Drop
 from pdeid.ui.your_data.state import YourDataState

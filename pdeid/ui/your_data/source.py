@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pdeid import examples
-from pdeid.readers.files import Files, files_of, frames_among
-from pdeid.readers.opening import open_recording
-from pdeid.readers.recording import Recording, Request
+from pdeid.readers import Files, Opened, files_of, frames_among, open_field
 from pdeid.reports.verdict_page import Code
 from pdeid.ui.your_data.uploads import Upload
 
@@ -22,7 +20,7 @@ class Source:
     # What names the files in "Copy as Python".
     spelled: Callable[[], str | Sequence[str]]
     upload: Upload | None = None
-    _last: tuple[tuple[Files, Request], Recording] | None = None
+    _last: Opened | None = None
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
@@ -47,12 +45,11 @@ class Source:
 
         return cls(find, spelled, upload)
 
-    def recording(self, files: Files, request: Request) -> Recording:
-        """These of its files, open. Parsing a large table again for each change of a unit would be slow."""
+    def open(self, **options: Any) -> Opened:
+        """With these options of `load`. Parsing a large table again for each new unit would be slow."""
         with self._opening:
-            if self._last is None or self._last[0] != (files, request):
-                self._last = (files, request), open_recording(files, request)
-            return self._last[1]
+            self._last = opened = open_field(self.find(), self._last, **options)
+            return opened
 
     def discard(self) -> None:
         self._last = None

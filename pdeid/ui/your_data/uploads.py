@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pdeid.errors import InputError
-from pdeid.readers.limits import GB, size_text
+from pdeid.readers import GB, size_text
 
 UPLOAD_BYTES = GB
 UPLOAD_FILES = 10_000

@@ -6,7 +6,7 @@ import panel as pn
 from panel.viewable import Viewable
 
 from pdeid.errors import InputError
-from pdeid.readers.options import parse_box
+from pdeid.readers import parse_box
 from pdeid.ui.parts import card, column, row, typeset
 from pdeid.ui.player import MoviePlayer
 from pdeid.ui.tab import Tab

@@ -1,10 +1,9 @@
 """The Your data tab's text. Whatever comes from a file is escaped."""
 
-import re
-
 from pdeid.examples import EXAMPLES
 from pdeid.identification.display import headline
 from pdeid.identification.result import Identification
+from pdeid.readers import labelled
 from pdeid.reports import verdict
 from pdeid.reports.page import Html, html, tag
 from pdeid.ui.your_data.state import OPTIONS, YourDataState
@@ -13,8 +12,8 @@ from pdeid.ui.your_data.work import Preview
 
 def for_the_tab(message: str) -> str:
     """The command line's options, by the labels that they have here."""
-    option = re.compile(rf"--({'|'.join(OPTIONS)})\b")
-    return option.sub(lambda named: f"“{YourDataState.param[named[1]].label}”", message)
+    labels = {name: str(YourDataState.param[name].label) for name in OPTIONS}
+    return labelled(message, labels | {"reference": "Reference image"})
 
 
 def equation(found: Identification | None) -> Html:
