@@ -15,6 +15,7 @@ _HOMES = {
     "load": "readers",
     "extract_features": "features",
     "train": "models",
+    "Model": "inference.model",
     "identify": "identification",
     "identify_each": "identification",
     "split_test": "experiments",

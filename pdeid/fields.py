@@ -1,26 +1,82 @@
 """What a labelled field is, and the checks on one.
 
-A field is a real DataArray with the axes x, y and, unless it is a snapshot, t, in any order. It may be lazy.
-NaN marks a point with no data. A coordinate keeps its unit in `attrs["units"]`, and the field keeps what was
-assumed in reading it in `attrs["assumptions"]`, one sentence a line.
+A field is a DataArray with one to three of the axes x, y and z and, unless it is a snapshot, t, in any order.
+It may be lazy. NaN marks a point with no data. A coordinate keeps its unit in `attrs["units"]`, and the field
+keeps what was assumed in reading it in `attrs["assumptions"]`, one sentence a line.
 """
 
+from collections.abc import Sequence
 from os import PathLike
+from typing import TypeVar
 
 import numpy as np
 import xarray as xr
 
 from pdeid.errors import InputError
 
-AXES = ("t", "x", "y")
+AXES = ("t", "x", "y", "z")
+MOVIE_AXES = AXES[:3]  # those of the paper's method
+REPEAT = "repeat"
 FEWEST_POINTS = 5
+
+Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset)
+# One field, coupled fields, or repeats of either that share one equation.
+Data = xr.DataArray | xr.Dataset | Sequence[xr.DataArray | xr.Dataset]
+
+
+def repeats_of(data: Data) -> list[xr.Dataset]:
+    """Each repeat as a Dataset with ascending axes, or an InputError. No value is read or copied."""
+    repeats = []
+    for one in data if isinstance(data, list | tuple) else [data]:
+        if not isinstance(one, xr.Dataset):
+            one = _labelled(one)
+            named = isinstance(one.name, str) and one.name not in (*one.coords, *AXES)
+            one = one.to_dataset(name=one.name if named else "u").assign_attrs(one.attrs)
+        if not (names := [name for name, field in one.items() if set(field.dims) & set(AXES)] or list(one)):
+            raise InputError("The Dataset has no variables.")
+        each = [one.isel({REPEAT: i}) for i in range(one.sizes[REPEAT])] if REPEAT in one.dims else [one]
+        repeats += [ascending(_with_axes(repeat[names])) for repeat in each]
+    if not repeats:
+        raise InputError("There are no repeats. Pass at least one field.")
+    if len({(axes_of(one), *(unit(one, axis) for axis in AXES)) for one in repeats}) > 1:
+        raise InputError("The repeats differ in their axes or their units. Give them the same.")
+    if len({frozenset(one) for one in repeats}) > 1:
+        if any(len(one) > 1 for one in repeats):
+            raise InputError("The repeats have different variables. Give them the same names.")
+        repeats = [one.rename(dict.fromkeys(one, "u")) for one in repeats]
+    return repeats
 
 
 def checked(u: xr.DataArray) -> xr.DataArray:
-    """`u` without any other axes of length one, or an InputError. Its values are not read."""
+    """A real field with the axes x and y, as the paper's method takes it, or an InputError."""
     if isinstance(u, xr.Dataset):
         names = ", ".join(map(str, u.data_vars))
         raise InputError(f"This is a Dataset, and a field is one of its variables. Pick one of: {names}.")
+    u = _with_axes(_labelled(u))
+    if axes_of(u).removeprefix("t") != "xy":
+        raise InputError(
+            f"The axes are {', '.join(axes_of(u))}. Pass a field with two axes of space, x and y."
+        )
+    if u.dtype.kind == "c":
+        raise InputError(f"The values are of type {u.dtype}. Pass real numbers, such as u.real or abs(u).")
+    return u
+
+
+def axes_of(u: xr.DataArray | xr.Dataset) -> str:
+    """Its axes in the usual order, such as "txy"."""
+    return "".join(axis for axis in AXES if axis in u.dims)
+
+
+def ascending(u: Labelled) -> Labelled:
+    """A view, unless a coordinate is shuffled."""
+    for axis in axes_of(u):
+        rises = np.diff(coordinate(u, axis)) > 0
+        if not rises.all():
+            u = u.isel({axis: np.argsort(coordinate(u, axis)) if rises.any() else slice(None, None, -1)})
+    return u
+
+
+def _labelled(u: object) -> xr.DataArray:
     if isinstance(u, str | PathLike):
         raise InputError("This is a path, not a field. Read it first, with pdeid.load(path).")
     if not isinstance(u, xr.DataArray):
@@ -28,26 +84,30 @@ def checked(u: xr.DataArray) -> xr.DataArray:
             f"A field needs named axes, and {type(u).__name__} has none. "
             'Wrap it: xarray.DataArray(values, dims=("t", "y", "x")).'
         )
-    if idle := [dim for dim in u.dims if dim not in AXES and u.sizes[dim] == 1]:
+    return u
+
+
+def _with_axes(u: Labelled) -> Labelled:
+    """Without idle axes of length one."""
+    if idle := [dim for dim, size in u.sizes.items() if dim != "t" and size == 1]:
         u = u.squeeze(idle)
-    if set(u.dims) <= set(AXES) and (missing := {"x", "y"} - set(u.dims)):
-        raise InputError(f"There is no {min(missing)} axis. Pass a field with two axes of space, x and y.")
-    if not {"x", "y"} <= set(u.dims) <= set(AXES):
+    if not set(u.dims) <= set(AXES) or set(u.dims) <= {"t"}:
         raise InputError(
-            f"The axes are named {', '.join(map(str, u.dims)) or 'nothing'}, and a field has x, y and "
-            'optionally t. Rename them, as in u.rename(time="t"), and select one entry of any other axis.'
+            f"The axes are named {', '.join(map(str, u.dims)) or 'nothing'}, and a field has one to three of "
+            'x, y and z, and optionally t. Rename them, as in u.rename(time="t"), and select one entry of '
+            "any other axis."
         )
-    if u.dtype.kind not in "biuf":
-        raise InputError(f"The values are of type {u.dtype}. Pass real numbers, such as u.real or abs(u).")
+    for field in u.values() if isinstance(u, xr.Dataset) else [u]:
+        if field.dtype.kind not in "biufc":
+            raise InputError(f"The values are of type {field.dtype}. Pass numbers.")
     if u.sizes.get("t") == 0:
         raise InputError("The field has no frames. Select at least one.")
-    for axis in ("x", "y"):
-        if u.sizes[axis] < FEWEST_POINTS:
+    for axis in axes_of(u):
+        if axis != "t" and u.sizes[axis] < FEWEST_POINTS:
             raise InputError(
                 f"The {axis} axis has {u.sizes[axis]} points, and a second derivative needs at least "
                 f"{FEWEST_POINTS}. Pass a larger region, or check which axis is which."
             )
-    for axis in map(str, u.dims):
         points = coordinate(u, axis)
         if not np.isfinite(points).all():
             raise InputError(f"The {axis} coordinate has missing or infinite entries. Drop or correct them.")
@@ -59,7 +119,7 @@ def checked(u: xr.DataArray) -> xr.DataArray:
     return u
 
 
-def coordinate(u: xr.DataArray, axis: str) -> np.ndarray:
+def coordinate(u: xr.DataArray | xr.Dataset, axis: str) -> np.ndarray:
     """The positions along an axis as floats: indices if it has none, seconds if they are dates or spans."""
     if axis not in u.coords:
         return np.arange(u.sizes[axis], dtype=float)
@@ -77,7 +137,7 @@ def coordinate(u: xr.DataArray, axis: str) -> np.ndarray:
     return points.values.astype(float)
 
 
-def unit(u: xr.DataArray, axis: str) -> str | None:
+def unit(u: xr.DataArray | xr.Dataset, axis: str) -> str | None:
     """The unit of `coordinate(u, axis)`, if it is known."""
     if axis not in u.dims:
         return None
@@ -89,7 +149,7 @@ def unit(u: xr.DataArray, axis: str) -> str | None:
     return str(points.attrs.get("units") or "") or None
 
 
-def assumptions(u: xr.DataArray) -> tuple[str, ...]:
+def assumptions(u: xr.DataArray | xr.Dataset) -> tuple[str, ...]:
     """What was assumed in reading the field."""
     return tuple(str(u.attrs.get("assumptions", "")).splitlines())
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from pdeid.features.family import Family, Movies
+from pdeid.preparation.gaps import filled
 from pdeid.weak_form.bumps import graded_knots
 from pdeid.weak_form.columns import FAMILY, Basis
 from pdeid.weak_form.fit import nearest_to_zero, separation, unlikeness
-from pdeid.weak_form.gaps import filled
 from pdeid.weak_form.modes import reach, space_modes, time_modes, whole
 from pdeid.weak_form.rows import ROUNDING, STANDS_OUT, evenly, standing_out, suited
 from pdeid.weak_form.shares import PARTS, column_sizes, term_sizes
@@ -49,7 +49,7 @@ def measure(movies: Movies) -> np.ndarray:
             valid = ~np.isnan(movie).any(axis=0)
             # A small hole may be an obstacle, so gaps are bridged only if they leave too few bumps.
             if whole(valid, (SPACE_BUMPS[-1],) * 2).sum() < ENOUGH_BUMPS:
-                movie = filled(movie, x, y, boldly=True)
+                movie = filled(movie, (x, y), boldly=True)
                 valid = ~np.isnan(movie).any(axis=0)
             features[sample] = _measured(np.where(valid, movie, 0)[None], valid, t[shown], x, y)
     return features

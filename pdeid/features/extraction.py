@@ -65,8 +65,8 @@ def stack_of(dataset: xr.Dataset | xr.DataArray) -> xr.DataArray:
     u = u.squeeze([dim for dim in u.dims if dim not in (*kept, "sample")], drop=True)
     if "t" not in u.dims:
         u = u.drop_vars("t", errors="ignore").expand_dims("t")
-    unordered = [axis for axis in fields.AXES if (np.diff(fields.coordinate(u, axis)) < 0).any()]
-    return (u.sortby(unordered) if unordered else u).transpose("sample", *fields.AXES)
+    unordered = [axis for axis in fields.MOVIE_AXES if (np.diff(fields.coordinate(u, axis)) < 0).any()]
+    return (u.sortby(unordered) if unordered else u).transpose("sample", *fields.MOVIE_AXES)
 
 
 def measure_all(
@@ -111,7 +111,7 @@ def _measured(family: Family, movies: Movies) -> np.ndarray:
 
 
 def _coords(u: xr.DataArray) -> dict[str, Any]:
-    return {axis: fields.coordinate(u, axis) for axis in fields.AXES}
+    return {axis: fields.coordinate(u, axis) for axis in fields.MOVIE_AXES}
 
 
 def _batches(shape: tuple[int, ...]) -> list[slice]:

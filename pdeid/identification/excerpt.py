@@ -55,7 +55,7 @@ def ordered(u: xr.DataArray) -> xr.DataArray:
 
 def excerpt(u: xr.DataArray, progress: Progress | None = None, whole: bool = False) -> Excerpt:
     """The telling part of an `ordered` field, or the `whole` of it."""
-    points = [fields.coordinate(u, axis) for axis in fields.AXES]
+    points = [fields.coordinate(u, axis) for axis in fields.MOVIE_AXES]
     dt, dx, dy = (float(np.median(np.diff(along))) if len(along) > 1 else 0.0 for along in points)
     sampling = Sampling(dt, dx, dy, float(np.ptp(points[0])))
     source = u.variable.compute() if u.size <= _SLAB_VALUES else u.variable
@@ -116,7 +116,7 @@ def _looks(source: xr.Variable) -> tuple[np.ndarray, np.ndarray]:
 
 def _read(source: xr.Variable) -> np.ndarray:
     # Transposing after reading keeps a file's reads in its own order.
-    return source.values.transpose(source.get_axis_num(fields.AXES))
+    return source.values.transpose(source.get_axis_num(fields.MOVIE_AXES))
 
 
 def _streamed(
@@ -124,7 +124,7 @@ def _streamed(
 ) -> np.ndarray:
     """Every value is read once, in slabs across the axis that the source is laid out along."""
     name, thickness = _slabs(source)
-    axis = fields.AXES.index(name)
+    axis = fields.MOVIE_AXES.index(name)
     thickness = max(1, thickness // sizes[axis]) * sizes[axis]
     span, length = spans[axis], source.sizes[name]
     inner = [*range(span.start, span.stop, thickness), span.stop]

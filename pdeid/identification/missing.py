@@ -3,7 +3,7 @@
 import numpy as np
 
 from pdeid.identification.excerpt import Excerpt
-from pdeid.weak_form.gaps import filled
+from pdeid.preparation.gaps import filled
 from pdeid.weak_form.modes import whole
 
 FEWEST_FRAMES = 5
@@ -15,11 +15,11 @@ def without_gaps(part: Excerpt) -> tuple[np.ndarray, np.ndarray, bool]:
     """The values and times that leave the most room for bumps, and whether wide gaps had to be bridged."""
     known = (~np.isnan(part.values)).sum(axis=(1, 2))
     shown = known > 0.2 * known.max()
-    values, t = filled(part.values[shown], part.x, part.y), part.t[shown]
+    values, t = filled(part.values[shown], (part.x, part.y)), part.t[shown]
     frames, room = _best_stretch(values)
     # A narrow gap may be a wall, so it is bridged only if much depends on it.
     if room < 0.15 * len(t) * whole(np.ones(values.shape[1:], bool), _NARROWEST).sum():
-        bridged = filled(filled(values, part.x, part.y, boldly=True), part.x, part.y, boldly=True)
+        bridged = filled(filled(values, (part.x, part.y), boldly=True), (part.x, part.y), boldly=True)
         if (best := _best_stretch(bridged))[1] > 2 * room:
             return bridged[best[0]], t[best[0]], True
     return values[frames], t[frames], False

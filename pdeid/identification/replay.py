@@ -13,9 +13,9 @@ from pdeid.errors import InputError
 from pdeid.identification.excerpt import Excerpt, excerpt, ordered
 from pdeid.identification.result import Identification
 from pdeid.identification.survey import wave_count
+from pdeid.preparation.gaps import filled
 from pdeid.simulation.problem import Drive, Problem
 from pdeid.simulation.solver import solve
-from pdeid.weak_form.gaps import filled
 
 LEAST_POINTS = 80  # along a side of the solver's grid
 MOST_REFINEMENT = 16
@@ -41,9 +41,9 @@ def replay(found: Identification) -> xr.Dataset:
 
     movies = {"data": data, "replay": simulated, "difference": difference}
     result = xr.Dataset(
-        {name: (fields.AXES, movie) for name, movie in movies.items()}, {"t": t, "x": x, "y": y}
+        {name: (fields.MOVIE_AXES, movie) for name, movie in movies.items()}, {"t": t, "x": x, "y": y}
     )
-    for axis in set(fields.AXES) & set(found.data.dims):
+    for axis in set(fields.MOVIE_AXES) & set(found.data.dims):
         unit = fields.unit(found.data, axis)
         result[axis].attrs = found.data[axis].attrs | ({"units": unit} if unit else {})
     result["error"] = float(np.sqrt(np.nanmean((difference / spread) ** 2)))
@@ -54,17 +54,21 @@ def _on_grid(values: np.ndarray, part: Excerpt, x: np.ndarray, y: np.ndarray) ->
     """The solver needs even spacing."""
     if max(np.abs(x - part.x).max() / (x[1] - x[0]), np.abs(y - part.y).max() / (y[1] - y[0])) < 0.01:
         return values
-    return xr.DataArray(values, dims=fields.AXES, coords={"x": part.x, "y": part.y}).interp(x=x, y=y).values
+    return (
+        xr.DataArray(values, dims=fields.MOVIE_AXES, coords={"x": part.x, "y": part.y})
+        .interp(x=x, y=y)
+        .values
+    )
 
 
 def _simulated(
     coefficients: Coefficients, data: np.ndarray, t: np.ndarray, x: np.ndarray, y: np.ndarray
 ) -> np.ndarray:
     """The equation holds where a point and its neighbours always have data; the rest follow the data."""
-    data = filled(data, x, y)
+    data = filled(data, (x, y))
     valid = ~np.isnan(data).any(axis=0)
     if ndimage.binary_erosion(valid).sum() < valid.size / 2:
-        data = filled(data, x, y, boldly=True)
+        data = filled(data, (x, y), boldly=True)
         valid = ~np.isnan(data).any(axis=0)
     nearest = ndimage.distance_transform_edt(~valid, return_distances=False, return_indices=True)
     continued = data[:, nearest[0], nearest[1]]

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pdeid.preparation.gaps import filled
 from pdeid.weak_form.bumps import bumps, even_knots, graded_knots
 from pdeid.weak_form.columns import FAMILY, Basis
-from pdeid.weak_form.gaps import filled
 from pdeid.weak_form.modes import WHITE, colouring, space_modes, time_modes
 
 T, X = np.linspace(0, 1, 30), np.linspace(0, 1, 24)
@@ -52,7 +52,7 @@ def test_gaps_are_bridged_exactly_for_cubics_and_holes_stay():
     u = (X[:, None] ** 3 + X[:, None] * X**2)[None]
     gappy = u.copy()
     gappy[0, 4, 4] = gappy[0, 10] = gappy[0, 15:20, 15:20] = np.nan
-    careful, bold = filled(gappy, X, X), filled(gappy, X, X, boldly=True)
+    careful, bold = filled(gappy, (X, X)), filled(gappy, (X, X), boldly=True)
     assert careful[0, 4, 4] == pytest.approx(u[0, 4, 4])
     assert np.isnan(careful[0, 10]).all()
     assert bold[0, 10] == pytest.approx(u[0, 10])

@@ -49,6 +49,12 @@ class Equation:
     def latex(self) -> str:
         return self._written(TERM_LATEX, r"d\,", "-", r"c\nabla^2 u")
 
+    def preset(self, space: str = "xy") -> str:
+        """The text that `fit` takes, for a field with these axes of space."""
+        in_time = " + d*".join(term for term in self.terms if term != "convection")
+        flow = "".join(f" - b{axis}*u_{axis}" for axis in space if self.convection)
+        return f"{in_time} = c*lap(u){flow}" if in_time else f"lap(u){flow} = 0"
+
     def _written(self, symbols: dict[str, str], damping: str, minus: str, diffusion: str) -> str:
         in_time = f" + {damping}".join(symbols[term] for term in self.terms if term != "convection")
         convection = f" + {symbols['convection']}" if self.convection else ""

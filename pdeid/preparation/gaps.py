@@ -1,30 +1,32 @@
 """Dead pixels, filled in so that they do not cost every bump that touches them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
-def filled(values: np.ndarray, x: np.ndarray, y: np.ndarray, boldly: bool = False) -> np.ndarray:
-    """A copy of `values` (t, x, y) with lone gaps bridged by a cubic through two points on each side.
+def filled(values: np.ndarray, space: Sequence[np.ndarray], boldly: bool = False) -> np.ndarray:
+    """A copy of `values` (t, *space) with lone gaps bridged by a cubic through two points on each side.
 
-    `boldly` also bridges any gap up to three points wide along either x or y, such as a dead row.
+    `boldly` also bridges any gap up to three points wide along any one axis, such as a dead row.
     """
     missing = np.isnan(values)
     # A mask that stays the same in every frame needs its neighbours found only once.
     static = (missing == missing[0]).all()
     gaps = missing[:1] if static else missing
-    frame, i, j = np.nonzero(gaps)
-    frames = np.arange(len(values))[:, None, None] if static else frame[None, :, None]
+    place = np.nonzero(gaps)
+    bridges = [_bridge(gaps, place, axis, points, 4 if boldly else 2) for axis, points in enumerate(space, 1)]
+    count = sum(found.astype(int) for _, _, found in bridges)
+    short = count >= (1 if boldly else len(space))
 
-    reach = 4 if boldly else 2
-    near_x, weights_x, found_x = _bridge(gaps, (frame, i, j), 1, x, reach)
-    near_y, weights_y, found_y = _bridge(gaps, (frame, i, j), 2, y, reach)
-    short = found_x | found_y if boldly else found_x & found_y
-    i, j, frames = i[short], j[short], frames if static else frames[:, short]
-    over_x = (values[frames, near_x[short], j[:, None]] * weights_x[short]).sum(axis=-1)
-    over_y = (values[frames, i[:, None], near_y[short]] * weights_y[short]).sum(axis=-1)
-    over_x, over_y = np.where(found_x[short], over_x, over_y), np.where(found_y[short], over_y, over_x)
+    index = [along[short, None] for along in place]
+    index[0] = np.arange(len(values))[:, None, None] if static else index[0]
+    total = sum(
+        np.nan_to_num(values[(*index[:axis], near[short], *index[axis + 1 :])] * weights[short]).sum(axis=-1)
+        for axis, (near, weights, _) in enumerate(bridges, 1)
+    )
     values = values.copy()
-    values[frames[..., 0], i, j] = (over_x + over_y) / 2
+    values[tuple(along[..., 0] for along in index)] = total / np.asarray(count)[short]
     return values
 
 

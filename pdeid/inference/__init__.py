@@ -1,0 +1,1 @@
+"""From prepared fields to equations: `fit` takes one and `identify` finds one."""
