@@ -1,0 +1,1 @@
+"""Three ways to solve a law, none of which shares code with pdeid."""
