@@ -9,12 +9,14 @@ dependencies:
   - bokeh>=3.8,<3.10
   - holoviews>=1.23,<1.24
   - linkify-it-py<3  # With 3.0.0 every Markdown pane raises.
+  - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2
   - panel>=1.9.4,<1.10
   - pint>=0.24.4
   - scipy>=1.14
+  - sympy>=1.13
   - threadpoolctl>=3.5
   - tqdm
   - xarray>=2025.7.1

@@ -76,6 +76,11 @@ def ascending(u: Labelled) -> Labelled:
     return u
 
 
+def stacked(u: xr.Dataset) -> xr.DataArray:
+    """Its one variable, or all of them along an axis `field`."""
+    return u.to_dataarray("field") if len(u) > 1 else next(iter(u.values()))
+
+
 def _labelled(u: object) -> xr.DataArray:
     if isinstance(u, str | PathLike):
         raise InputError("This is a path, not a field. Read it first, with pdeid.load(path).")

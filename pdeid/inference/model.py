@@ -1,15 +1,21 @@
 """`Model`: an equation with its numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import xarray as xr
 
+from pdeid import fields
+from pdeid.equations import export
+from pdeid.equations.binding import checked_values, numbers_of, unbound
+from pdeid.equations.latex import latex_of
 from pdeid.equations.law import Law
-from pdeid.equations.parser import axes_named, parse
+from pdeid.equations.parser import axes_named
 from pdeid.equations.syntax import with_numbers
+from pdeid.errors import InputError
+from pdeid.inference import display
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,22 +37,82 @@ class Model:
     holds: bool | None = None
     reason: str = ""
     assumptions: tuple[str, ...] = ()
-    data: tuple[
-        xr.Dataset, ...
-    ] = ()  # the repeats, from `fields.repeats_of`, with variables named as in `law`
+    data: tuple[xr.Dataset, ...] = ()  # the repeats, from `fields.repeats_of`, named as in `law`
     bound: Law | None = None  # the equation as read for those data: real, and with their axes
     residuals: Callable[[], list[xr.Dataset]] | None = None  # one for each repeat
 
     def __post_init__(self) -> None:
-        self.law  # noqa: B018 (a mistake in the text shows at once)
+        if self.bound is None:
+            object.__setattr__(self, "parameters", checked_values(self.equation, self.parameters))
+        if self.holds is not None:
+            object.__setattr__(self, "holds", bool(self.holds))
 
     @cached_property
     def law(self) -> Law:
-        return self.bound or parse(self.equation, "".join(sorted({*"txy", *axes_named(self.equation)})))
+        return self.bound or unbound(self.equation, self.parameters)
+
+    @property
+    def latex(self) -> str:
+        """The equation with its numbers, with no dollar signs around it."""
+        return latex_of(self._text(digits=4))
+
+    @cached_property
+    def residual(self) -> xr.DataArray:
+        """Where and when the equation misfits. Coupled fields lie along an axis `field`.
+
+        Repeats on one grid lie along an axis `repeat`. If their grids differ, this is the first one's.
+        """
+        if self.residuals is None:
+            raise InputError("Only a model that was fitted to data has a residual. Use pdeid.fit.")
+        first, *others = each = [fields.stacked(one).rename("residual") for one in self.residuals()]
+        if others and all(one.coords.equals(first.coords) and one.shape == first.shape for one in others):
+            return xr.concat(each, fields.REPEAT).assign_coords({fields.REPEAT: range(len(each))})
+        return first.assign_coords({fields.REPEAT: 0}) if others else first
+
+    def to_sympy(self) -> list[Any]:
+        """A SymPy `Eq` for each field, with the numbers in place. A name with no value stays a symbol."""
+        timed = "t" in (fields.axes_of(self.data[0]) if self.data else axes_named(self.equation))
+        axes = "t" * timed + self.law.space
+        return export.to_sympy(self.law, numbers_of(self.parameters), axes)
+
+    def to_pde(self, **options: Any) -> Any:
+        """A py-pde `PDE`, to which `options` such as `bc` go. With u_tt it has two fields, u and u_t."""
+        return export.to_pde(self.law, numbers_of(self.parameters), **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """In types that JSON takes. A map is described in words, and an unbounded interval ends in None."""
+        named = {"model": str(self), "model_intervals": self.intervals}
+        same = ("equation", "name", "parameters", "units", "derived", "misfit", "holds", "reason")
+        return display.plain(named | {name: getattr(self, name) for name in (*same, "assumptions")})
+
+    def summary(self) -> str:
+        """The equation, its parameters with their units and intervals, and whether it holds."""
+        return self.shown.text()
+
+    @property
+    def shown(self) -> display.Summary:
+        derived = display.figures(self.derived, self.units, self.intervals)
+        rows = display.figures(self.parameters, self.units, self.intervals)
+        rows += [(name.replace("_", " "), value, note) for name, value, note in derived]
+        verdict = display.verdict(self.holds, self.misfit, self.reason)
+        equations = self._text(digits=4).split("; ")
+        return display.Summary(self.name, equations, self.latex, rows, verdict, self.assumptions)
+
+    def _text(self, digits: int) -> str:
+        return with_numbers(self.equation, numbers_of(self.parameters), digits)
 
     def __str__(self) -> str:
-        return with_numbers(self.equation, _numbers(self.parameters))
+        return self._text(digits=10)
 
+    def __repr__(self) -> str:
+        return self.summary()
 
-def _numbers(parameters: Mapping[str, Any]) -> dict[str, float]:
-    return {name: value for name, value in parameters.items() if not isinstance(value, xr.DataArray)}
+    def _repr_html_(self) -> str:
+        return self.shown.html()
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex}$$"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A function that an estimator made cannot be pickled, so its values go instead."""
+        return vars(self) | {"residuals": self.residuals and partial(list, self.residuals())}
