@@ -19,7 +19,9 @@ from tests.laws.terms import split
 # The best of four choices on the tuning seeds, by the number of right answers.
 SUBDOMAINS, HALF_WIDTH, DEGREE = 300, 1 / 7, 4
 # STLSQ's threshold and ridge.
-SETTINGS = list(product([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3], [1e-10, 1e-4, 1e-3, 1e-2]))
+SETTINGS = list(
+    product([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3], [1e-10, 1e-4, 1e-3, 1e-2])
+)
 
 # A term is a sum of derivatives of a product of fields: (the fields' numbers, ((axes, weight), …)).
 
