@@ -26,9 +26,9 @@ def slice_of_3d(rng):
 
 
 def fractional_diffusion(rng):
-    """u_t = −(−∇²)^(α/2) u, with α far from 0 and 2."""
-    box = Box(rng, draw_grid(rng, rng.choice([1, 2]), pixel=1, duration=30), refinement=1)
-    rate = box.k2 ** (rng.uniform(0.8, 1.2) / 2)
+    """u_t = −(−∇²)^(α/2) u, with α far from 2, and from 1, where u_tt = −∇²u holds."""
+    box = Box(rng, draw_grid(rng, rng.choice([1, 2]), pixel=1, duration=80), refinement=1)
+    rate = box.k2 ** (rng.uniform(1.3, 1.5) / 2)
     start = box.pattern(rng, 0.12) + box.pattern(rng, 0.6)
     return box.grid, box.exactly(lambda t: np.exp(-rate * t), start)
 
