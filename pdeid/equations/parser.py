@@ -195,7 +195,7 @@ class _Reader:
         return axes
 
     def _derivative(self, of: Expression, axes: str) -> Expression:
-        if not of.varies:
+        if of.parts and not of.varies:  # A parameter's value may be zero, as in lap(0*u).
             raise InputError(f"{of} is constant. The fields are {', '.join(sorted(self.fields))}")
         taken = derivative(of, self._known(axes))
         for atom in chain_rule(taken).atoms:
