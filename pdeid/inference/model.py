@@ -1,4 +1,4 @@
-"""`Model`: an equation with its numbers."""
+"""`Model`: an equation with its numbers. The solvers and the plots load on first use, as they are slow to."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
@@ -8,6 +8,7 @@ from typing import Any
 import xarray as xr
 
 from pdeid import fields
+from pdeid.checks import whole
 from pdeid.equations import export
 from pdeid.equations.binding import checked_values, numbers_of, unbound
 from pdeid.equations.latex import latex_of
@@ -69,6 +70,47 @@ class Model:
             return xr.concat(each, fields.REPEAT).assign_coords({fields.REPEAT: range(len(each))})
         return first.assign_coords({fields.REPEAT: 0}) if others else first
 
+    def simulate(
+        self,
+        initial: xr.DataArray | xr.Dataset,
+        t: Any = None,
+        edges: str = "insulated",
+        velocity: Any = None,
+    ) -> xr.DataArray | xr.Dataset:
+        """The movie that the equation makes, in the units of `initial` and on its points.
+
+        initial: the start, over one to three of x, y and z, with NaN in holes. For coupled fields or known
+            inputs, a Dataset. For a steady equation it gives the edges' values and a first guess.
+        t: the times of the frames. The first is the start's, unless that has an earlier `t` of its own.
+        edges: "insulated", "held" at the start's values, or "periodic".
+        velocity: u_t at the start, for an equation with u_tt. By default the field starts at rest.
+        """
+        from pdeid.simulation.initial import simulate_from
+
+        return simulate_from(self.equation, self.parameters, initial, t, edges, velocity)
+
+    def replay(self, repeat: int = 0) -> xr.Dataset:
+        """The equation simulated from the data's own start, with the edges following the data.
+
+        The Dataset holds `data`, `replay`, `difference` and `error`: the root mean square of the difference,
+        as a share of the data's standard deviation. A large field is averaged down first.
+        repeat: which of the repeats.
+        """
+        from pdeid.simulation.replay import replay
+
+        return replay(self.law, self.parameters, self._repeat(repeat))
+
+    def forecast(self, t: Any, edges: str | None = None, repeat: int = 0) -> xr.DataArray | xr.Dataset:
+        """The field at later times, on from the data's last frame.
+
+        t: those times, as the data's own t gives them.
+        edges: as for `simulate`. By default, the kind that best reproduces the data's last frames.
+        repeat: which of the repeats.
+        """
+        from pdeid.simulation.forecast import forecast
+
+        return forecast(self.equation, self.law, self.parameters, self._repeat(repeat), t, edges)
+
     def to_sympy(self) -> list[Any]:
         """A SymPy `Eq` for each field, with the numbers in place. A name with no value stays a symbol."""
         timed = "t" in (fields.axes_of(self.data[0]) if self.data else axes_named(self.equation))
@@ -97,6 +139,11 @@ class Model:
         verdict = display.verdict(self.holds, self.misfit, self.reason)
         equations = self._text(digits=4).split("; ")
         return display.Summary(self.name, equations, self.latex, rows, verdict, self.assumptions)
+
+    def _repeat(self, repeat: int) -> xr.Dataset:
+        if not self.data:
+            raise InputError("This model has no data. Use model.simulate, or get a model from pdeid.fit.")
+        return self.data[whole("repeat", repeat, 0, len(self.data) - 1)]
 
     def _text(self, digits: int) -> str:
         return with_numbers(self.equation, numbers_of(self.parameters), digits)

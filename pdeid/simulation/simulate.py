@@ -1,6 +1,7 @@
 """`simulate`: one movie on the unit square, on a solver grid as fine as it needs."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from numbers import Real
 
@@ -19,6 +20,7 @@ MAX_VALUES = 2**29
 MAX_SOLVER_NODES = 2**23
 # Refinement stops at this estimated error, as a share of the field's range.
 TOLERANCE = 2e-3
+FAR_OFF = 0.02  # Past this, there is a warning.
 # Node updates spent on accuracy: a few seconds, or a moment where a sharp front makes finer grids futile.
 SMOOTH_BUDGET, SHARP_BUDGET = 1e10, 1e8
 
@@ -46,7 +48,8 @@ def simulate(
     DataArrays. `sides` maps "left", "right", "bottom" and "top" to a value, "insulated" or a function of
     (t, s), s being the place along the side; the default is 0. `dt` is the time between frames, by default
     from the equation's own time scale. The solver's grid is `refine` times finer than the movie's; by
-    default it is doubled until the error is small. `attrs["estimated_error"]` gives what error remains.
+    default it is doubled until the error is small. `attrs["estimated_error"]` gives what error remains,
+    and past 2% of the range there is a warning.
     """
     coefficients = Coefficients(
         number("e", e, 0), number("d", d, 0), number("c", c, above=0), number("bx", bx), number("by", by)
@@ -60,7 +63,7 @@ def simulate(
         raise InputError("A steady equation (e = d = 0) has no start. Drop `initial`, or give e or d.")
     if velocity is not None and not e:
         raise InputError("Only an equation with u_tt has a starting velocity. Drop `velocity`, or give e.")
-    sides = _checked(sides or {})
+    sides = _checked({} if sides is None else sides)
     dt = _time_scale(coefficients) / max(frames, 2) if dt is None else number("dt", dt, above=0)
     times = dt * np.arange(frames)
 
@@ -89,6 +92,12 @@ def simulate(
             e > 0 and _starts_with_a_jump(problem_at(factor), problem_at(2 * factor))
         )
         movie, factor, error = _refined(problem_at, times, movie, factor, sharp)
+    if error > FAR_OFF:
+        warnings.warn(
+            f"This movie may be off by {error:.0%} of its range, as it has a front or an outline that is "
+            "too sharp for the solver's grid. Start from a smooth field that meets its sides.",
+            stacklevel=2,
+        )
     if mask is not None:
         movie[:, on_grid("mask", mask, (nx, ny), degree=1) < 0.5] = np.nan
     return xr.DataArray(

@@ -15,8 +15,10 @@ def test_the_default_movie_and_its_corners():
     assert (u[0, 1:, 1:] == 0).all()
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_sharp_front_owns_up_to_its_error():
-    assert pdeid.simulate(e=1, sides={"left": 1}).estimated_error > 0.05
+    with pytest.warns(UserWarning, match=r"may be off by \d+%"):
+        assert pdeid.simulate(e=1, sides={"left": 1}).estimated_error > 0.05
     assert pdeid.simulate(d=1, sides={"left": 1}).estimated_error < 0.01
 
 
@@ -43,6 +45,8 @@ def test_steep_or_stiff_problems_stay_within_their_edge_values(options):
         ({"d": 1, "initial": lambda x, y: x[0]}, "one value per point"),
         ({"d": 1, "initial": xr.DataArray(np.eye(3), {"x": [0, 5, 10], "y": [0, 5, 10]})}, "0 to 1"),
         ({"d": 1, "initial": lambda x, y: 1 if x < 0.5 else 0}, "np.where"),
+        ({"sides": np.ones(4)}, "must map sides"),
+        ({"sides": {"left": np.ones(21)}}, "a number"),
         ({"sides": {"west": 1}}, "left, right"),
         ({"sides": {"left": "open"}}, "insulated"),
         ({"sides": dict.fromkeys(("left", "right", "top", "bottom"), "insulated")}, "any constant"),

@@ -1,0 +1,197 @@
+"""The method of lines: any law on an even grid, stepped in time or, if it is steady, solved by Newton."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from pdeid.equations.expression import Derivative, Expression, field
+from pdeid.errors import InputError
+from pdeid.simulation.grid import Grid
+from pdeid.simulation.sampled import Sampled, highest_order, strengths
+from pdeid.simulation.stepping import MOST_WORK, OverBudget, integrated
+from pdeid.simulation.system import System
+
+# Unknowns that a sparse factorisation manages in about a minute, by the number of axes.
+MOST_UNKNOWNS = {1: 10**7, 2: 10**6, 3: 10**5}
+
+
+class Lines:
+    """The state is an array (variable, node). The law holds at the `free` nodes, and the others are given.
+
+    `typical` is a state like those to come, from which the damping of ripples is set.
+    """
+
+    def __init__(self, system: System, grid: Grid, free: np.ndarray, typical: np.ndarray, t: float) -> None:
+        self.system, self.grid, self.known = system, grid, system.known_on(grid.nodes)
+        self.free: Any = slice(None) if free.all() else np.flatnonzero(free)
+        self.one = sparse.eye_array(free.size, format="csr")
+        sampled = self.sampled(t, typical)
+        self.parts = [self._split(name, rate, sampled) for name, rate in system.rates.items()]
+
+    def sampled(self, t: float, state: np.ndarray) -> Sampled:
+        values = {
+            "t": t,
+            **self.grid.positions,
+            **self.known(t),
+            **dict(zip(self.system.rates, state, strict=True)),
+        }
+        return Sampled(values, self.grid.matrix, self.one, self.system.curves)
+
+    def rate(self, t: float, state: np.ndarray) -> np.ndarray:
+        sampled, rates = self.sampled(t, state), np.empty(state.shape)
+        for rate, (operators, rest) in zip(rates, self.parts, strict=True):
+            rate[:] = sampled(rest)
+            for inner, matrix in operators.items():
+                rate += matrix @ sampled(inner)
+        return rates[:, self.free]
+
+    def jacobian(self, t: float, state: np.ndarray) -> sparse.csc_array:
+        sampled = self.sampled(t, state)
+
+        def block(operators: Mapping[Expression, Any], rest: Expression, name: str) -> sparse.csr_array:
+            applied = (matrix @ sampled.jacobian(inner, name) for inner, matrix in operators.items())
+            return sum(applied, sampled.jacobian(rest, name)).tocsr()[self.free][:, self.free]
+
+        rows = [[block(*part, name) for name in self.system.rates] for part in self.parts]
+        return sparse.block_array(rows, format="csc")
+
+    def run(
+        self,
+        start: np.ndarray,
+        times: np.ndarray,
+        tolerance: float,
+        drive: Callable[[np.ndarray, float], None] | None = None,
+        budget: float = MOST_WORK,
+    ) -> np.ndarray:
+        """The states at `times`. `drive` writes the given nodes' values at a time into a state."""
+        level, scale = self._level_and_scale(start, times)
+        current = start.copy()
+
+        def state(t: float, y: np.ndarray) -> np.ndarray:
+            current[:, self.free] = level + scale * y.reshape(len(start), -1)
+            if drive:
+                drive(current, t)
+            return current
+
+        def jacobian(t: float, y: np.ndarray) -> sparse.csc_array:
+            scales = sparse.diags_array(np.repeat(scale, y.size // len(start)))
+            return (scales.power(-1) @ self.jacobian(t, state(t, y)) @ scales).tocsc()
+
+        entries = sum(matrix.nnz for operators, _ in self.parts for matrix in operators.values())
+        steps = integrated(
+            lambda t, y: (self.rate(t, state(t, y)) / scale).ravel(),
+            jacobian if len(self.grid.nodes) == 1 else None,
+            ((start[:, self.free] - level) / scale).ravel(),
+            times,
+            tolerance,
+            entries + start.size * (15 + sum(len(rest.atoms) for _, rest in self.parts)),
+            budget,
+        )
+        return np.array([state(t, y).copy() for t, y in zip(times, steps, strict=True)])
+
+    def settled(self, guesses: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The steady state near each guess. A factorisation serves for as long as it converges fast."""
+        if guesses[0][:, self.free].size > MOST_UNKNOWNS[len(self.grid.nodes)]:
+            raise OverBudget
+        states, solve = guesses.copy(), None
+        for t, state in zip(times, states, strict=True):
+            last = np.inf
+            for _ in range(60):
+                solve = solve or self._factorised(t, state)
+                before = state[:, self.free].copy()
+                step = solve(self.rate(t, state).ravel())
+                for share in 0.5 ** np.arange(10):
+                    state[:, self.free] = before - share * step.reshape(before.shape)
+                    if (left := np.abs(solve(self.rate(t, state).ravel())).max()) < np.abs(step).max():
+                        break
+                if left <= 1e-8 * np.ptp(state) + 1e-11 * np.abs(state).max():
+                    break
+                solve, last = solve if left < 0.1 * min(last, np.abs(step).max()) else None, left
+            else:
+                raise InputError(
+                    "No steady field was found near this start. There may be none, at these edges."
+                )
+        return states
+
+    def movies(self, states: np.ndarray, times: np.ndarray) -> dict[str, np.ndarray]:
+        """Each field's, from the states at these times."""
+        movies = dict(zip(self.system.rates, states.swapaxes(0, 1), strict=True))
+        for name, formula in self.system.formulas.items():
+            movies[name] = np.array(
+                [self.sampled(t, one)(formula) + 0 * one[0] for t, one in zip(times, states, strict=True)]
+            )
+        return {name: movies[name].reshape(-1, *self.grid.inside.shape) for name in self.system.law.fields}
+
+    def _factorised(self, t: float, state: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        jacobian = self.jacobian(t, state)
+        try:
+            if np.abs(jacobian.sum(axis=1)).max() > 1e-13 * abs(jacobian).max():
+                return splu(jacobian, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.01).solve
+        except RuntimeError:  # It is singular.
+            pass
+        raise InputError('These edges do not fix one steady field. Hold them at values, with edges="held".')
+
+    def _split(
+        self, name: str, rate: Expression, typical: Sampled
+    ) -> tuple[dict[Expression, Any], Expression]:
+        """One matrix for all the derivatives of each function, and the rest of the rate."""
+        operators: dict[Expression, Any] = defaultdict(int)
+        rest = []
+        for monomial, factor in rate.parts.items():
+            if isinstance(atom := Expression([(monomial, 1)]).atom, Derivative):
+                operators[atom.of] += factor * self.grid.matrix(atom.axes)
+            else:
+                rest.append((monomial, factor))
+        # Central differences let ripples ring where a flow outweighs diffusion. Upwinding damps just as much.
+        odd = Expression(part for part in rate.parts.items() if highest_order(Expression([part])) % 2)
+        own = {
+            axes: typical(one)
+            for parity, terms in enumerate((rate - odd, odd))
+            for (of, axes), one in strengths(terms).items()
+            if of == name and len(axes) % 2 == parity
+        }
+        for axis, step in self.grid.steps.items() if not self.system.steady else ():
+            flow, spread, dispersion, bending = (own.get(axis * n, 0) * (2 / step) ** n for n in (1, 2, 3, 4))
+            if (damping := np.max(np.abs(flow) + np.abs(dispersion) / 2 - np.abs(spread - bending))) > 0:
+                operators[field(name)] -= damping * self.grid.ripples(axis)
+        return dict(operators), Expression(rest)
+
+    def _level_and_scale(self, start: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of each variable. Zero stays exactly zero where a field has it, as a front may grow from there."""
+        level = np.clip(0, start.min(axis=1), start.max(axis=1))
+        scale = np.ptp(start, axis=1)
+        span = times[-1] - times[0]
+        rates = np.max(
+            [np.abs(self.rate(times[0] + share * span, start)).max(axis=1) for share in (0, 0.37, 0.71)], 0
+        )
+        for k, name in enumerate(names := list(self.system.rates)):
+            if name.removesuffix("_t") in names[:k]:
+                scale[k] = max(scale[k], np.sqrt(scale[k - 1] * rates[k]))
+            scale[k] = scale[k] or abs(level[k]) or rates[k] * span or np.abs(start).max() or 1
+        return np.where(np.abs(level) > scale, level, 0)[:, None], scale[:, None]
+
+
+def degenerate(system: System, nodes: dict[str, np.ndarray], state: np.ndarray, t: float) -> bool:
+    """Whether diffusion all but stops somewhere. Only the narrowest stencil keeps a field positive there."""
+    grid = Grid(nodes, np.ones(tuple(map(len, nodes.values())), bool), "insulated", 1)
+    values = {
+        "t": t,
+        **grid.positions,
+        **system.known_on(nodes)(t),
+        **dict(zip(system.rates, state, strict=True)),
+    }
+    sampled = Sampled(values, grid.matrix, None, system.curves)
+    varying = [
+        one
+        for name, rate in system.rates.items()
+        for (of, axes), one in strengths(rate).items()
+        if axes in ("xx", "yy", "zz") and name.startswith(of)
+    ]
+    sizes = [sampled(one) for one in varying] + [
+        curve(state) for curve in system.curves.values() if not varying
+    ]
+    return system.order == 2 and any(np.ptp(size) > 0.97 * np.abs(size).max() for size in sizes)

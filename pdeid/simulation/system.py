@@ -1,0 +1,106 @@
+"""A law with its values: numbers in place, maps and inputs as known fields, and curves as functions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from scipy.interpolate import PchipInterpolator
+
+from pdeid import fields
+from pdeid.equations.binding import numbers_of
+from pdeid.equations.evolution import rates_of, require_values
+from pdeid.equations.expression import Call, Expression, field
+from pdeid.equations.law import Law
+from pdeid.errors import InputError
+from pdeid.simulation.sampled import conservative, highest_order
+from pdeid.simulation.splines import in_time, nearest_filled, resampled
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    law: Law
+    known: dict[str, xr.DataArray]
+    curves: dict[str, Callable[..., np.ndarray]]
+
+    @classmethod
+    def of(cls, law: Law, values: Mapping[str, Any], u: xr.Dataset, inputs: Any) -> "System":
+        """For fields like `u`. `inputs` maps the name of each known input to its DataArray."""
+        require_values(law, values)
+        curves = {name: call for name, call in law.unknowns.items() if call.arguments[0].names("field")}
+        maps = {call: field(name) for name, call in law.unknowns.items() if name not in curves}
+        residuals = {
+            name: one.substituted(numbers_of(values)).mapped(
+                lambda atom: maps.get(atom, atom) if isinstance(atom, Call) else atom
+            )
+            for name, one in law.residuals.items()
+        }
+        law = replace(law, residuals=residuals)
+        known = {name: inputs[name] if name in inputs else values[name] for name in law.inputs}
+        for name, one in known.items():
+            if extra := set(one.dims) - {"t", *law.space}:
+                raise InputError(f"{name} varies along {extra.pop()}, and the field has no such axis.")
+            for axis in set(one.dims) - set(one.coords):
+                if one.sizes[axis] != u.sizes.get(axis):
+                    raise InputError(f"{name} has no {axis} coordinate, and not as many points as the field.")
+                known[name] = known[name].assign_coords({axis: fields.coordinate(u, str(axis))})
+        return cls(law, known, {name: _curve(values[name]) for name in curves})
+
+    @property
+    def steady(self) -> bool:
+        return not any(map(self.law.order, self.law.fields))
+
+    @cached_property
+    def rates(self) -> dict[str, Expression]:
+        """Those of the state's variables. For a steady law, its residuals."""
+        rates = self.law.residuals if self.steady else rates_of(self.law)[0]
+        return {name: conservative(rate) for name, rate in rates.items()}
+
+    @cached_property
+    def formulas(self) -> dict[str, Expression]:
+        """Of the fields that follow from the state."""
+        return {} if self.steady else {name: conservative(one) for name, one in rates_of(self.law)[1].items()}
+
+    @cached_property
+    def order(self) -> int:
+        return highest_order(*self.rates.values())
+
+    def known_on(self, nodes: Mapping[str, np.ndarray]) -> Callable[[Any], dict[str, np.ndarray]]:
+        """From a time to each known field and its rates, flattened. Past its times, it stands still."""
+        shape = tuple(map(len, nodes.values()))
+        needed = {name for one in (self.rates | self.formulas).values() for name in one.names("field")}
+        courses = {}
+        for name, one in self.known.items():
+            one = fields.ascending(one.expand_dims([axis for axis in ("t", *nodes) if axis not in one.dims]))
+            values = one.transpose("t", *nodes).values.astype(float)
+            if not np.isfinite(values).any() or np.isinf(values).any():
+                raise InputError(f"{name} must hold finite numbers, with NaN only where it is not known.")
+            t, *space = (fields.coordinate(one, axis) for axis in ("t", *nodes))
+            values = nearest_filled(values, np.isnan(values))
+            values = resampled(values, space, nodes.values(), None)
+            courses[name] = t, in_time(t, values.reshape(len(t), np.prod(shape)))
+
+        def at(time: Any) -> dict[str, np.ndarray]:
+            return {
+                label: course(np.clip(time, t[0], t[-1]), order)
+                for name, (t, course) in courses.items()
+                for order, label in enumerate((name, f"{name}_t", f"{name}_tt"))
+                if label in needed
+            }
+
+        if all(len(t) == 1 for t, _ in courses.values()):
+            constant = at(0.0)
+            return lambda _: constant
+        return at
+
+
+def _curve(values: xr.DataArray) -> Callable[..., np.ndarray]:
+    """A function of the field, and of the order of its derivative. It is level past its ends."""
+    (dim,) = values.dims
+    values = values.assign_coords({dim: values[dim]}).dropna(dim).sortby(dim).drop_duplicates(dim)
+    if values.size == 1:
+        return lambda u, order=0: np.full_like(u, 0 if order else values.item())
+    curve, ends = PchipInterpolator(values[dim], values), values[dim].values[[0, -1]]
+    return lambda u, order=0: curve(u.clip(*ends), order) * (not order or u == u.clip(*ends))
