@@ -62,6 +62,27 @@ def checked(u: xr.DataArray) -> xr.DataArray:
     return u
 
 
+def stack_of(dataset: xr.Dataset | xr.DataArray) -> xr.DataArray:
+    """The movies as (sample, t, x, y) with ascending coordinates, and the labels along sample."""
+    u = dataset
+    if isinstance(dataset, xr.Dataset):
+        if "u" not in dataset:
+            raise InputError(f"The Dataset has no variable u. Pass one of: {', '.join(map(str, dataset))}.")
+        u = dataset.set_coords([name for name in dataset if dataset[name].dims in ((), ("sample",))])["u"]
+    if not isinstance(u, xr.DataArray) or "sample" not in u.dims:
+        u = checked(u)  # type: ignore[arg-type]
+        u = u.expand_dims("sample")
+        u = u.assign_coords({name: u[name].expand_dims("sample") for name in u.coords if not u[name].dims})
+    if not u.sizes["sample"]:
+        raise InputError("There are no samples. Select at least one.")
+    kept = checked(u.isel(sample=0)).dims
+    u = u.squeeze([dim for dim in u.dims if dim not in (*kept, "sample")], drop=True)
+    if "t" not in u.dims:
+        u = u.drop_vars("t", errors="ignore").expand_dims("t")
+    unordered = [axis for axis in MOVIE_AXES if (np.diff(coordinate(u, axis)) < 0).any()]
+    return (u.sortby(unordered) if unordered else u).transpose("sample", *MOVIE_AXES)
+
+
 def axes_of(u: xr.DataArray | xr.Dataset) -> str:
     """Its axes in the usual order, such as "txy"."""
     return "".join(axis for axis in AXES if axis in u.dims)

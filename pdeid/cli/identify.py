@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from pdeid.identification import identify
+    from pdeid.inference.identifying import identify
     from pdeid.readers import load
     from pdeid.readers.problems import FileError
     from pdeid.reports import verdict

@@ -29,9 +29,8 @@ def dimensions(law: Law) -> dict[str, Powers | None]:
     inverse = np.linalg.pinv(own)
     powers = -inverse @ given
     consistent = np.abs(own @ powers + given).max(axis=0, initial=0) < 1e-6
-    settled = np.isclose(np.diag(inverse @ own), 1) & all(
-        fits for base, fits in zip(bases, consistent, strict=True) if base in ("t", "x")
-    )
+    at_odds = ~consistent & np.isin(bases, ["t", "x"])
+    settled = np.isclose(np.diag(inverse @ own), 1) & (np.abs(powers[:, at_odds]) < 1e-6).all(axis=1)
     return {
         name: {
             base: round(p, 3)

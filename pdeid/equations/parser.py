@@ -283,3 +283,18 @@ def _combined(operation: Any, left: Expression | Vector, right: Expression | Vec
         case Expression(), tuple(), operator.mul:
             return tuple(left * part for part in right)  # type: ignore[union-attr]
     raise InputError("This mixes a vector with a number. Take its div(…), or write u_x and u_y")
+
+
+def parse_term(text: str, axes: str, variables: Collection[str]) -> Expression:
+    """One side of an equation, with no parameters."""
+    if not isinstance(text, str) or set(text) & set("=;\n"):
+        raise InputError(f'A term is text with no "=", such as "sin(u)", not {text!r}.')
+    (line,) = lines_of(f"{text} = 0")
+    unknowns: dict[str, Call] = {}
+    term = _Reader(line, axes, set(variables), {"pi": math.pi}, unknowns).scalar(line.left)
+    if unknown := [*term.names("parameter"), *unknowns]:
+        raise InputError(
+            f"The term {text} holds {unknown[0]}, which is none of {', '.join([*variables, *axes])}. "
+            "A term gets its one coefficient by itself; for more, use pdeid.fit."
+        )
+    return term

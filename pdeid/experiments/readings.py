@@ -5,12 +5,12 @@ import math
 import numpy as np
 import xarray as xr
 
-from pdeid import identification
 from pdeid.equations import COEFFICIENTS, EQUATIONS, Equation
 from pdeid.errors import InputError
 from pdeid.features.envelopes import envelope, turning_points
-from pdeid.features.extraction import stack_of
 from pdeid.features.signal import ROUNDING
+from pdeid.fields import stack_of
+from pdeid.inference import identifying
 from pdeid.threads import Progress, thread_map
 
 APPROACHES = ("front speed", "envelope decay", "regression", "identify")
@@ -96,7 +96,7 @@ def regression(u: xr.DataArray, equation: Equation) -> dict[str, float]:
 
 
 def _read(u: xr.DataArray) -> tuple[np.ndarray, np.ndarray]:
-    equation, found = EQUATIONS[int(u.equation)], identification.identify(u)
+    equation, found = EQUATIONS[int(u.equation)], identifying.identify(u)
 
     def free(coefficients: dict[str, float] | None) -> np.ndarray:
         if coefficients is None:

@@ -2,21 +2,22 @@
 
 import numpy as np
 
+from pdeid.equations import TERMS
+from pdeid.features.balance_fit import COLUMNS, MEMBERS, column_sizes, columns_of, weighted_sums
 from pdeid.features.family import Family, Movies
+from pdeid.inference.tolerances import MARGIN
 from pdeid.preparation.gaps import filled
+from pdeid.preparation.movie import along
+from pdeid.preparation.noise import ROUNDING, probes
+from pdeid.weak_form.basis import Basis
 from pdeid.weak_form.bumps import graded_knots
-from pdeid.weak_form.columns import FAMILY, Basis
-from pdeid.weak_form.fit import nearest_to_zero, separation, unlikeness
 from pdeid.weak_form.modes import reach, space_modes, time_modes, whole
-from pdeid.weak_form.rows import ROUNDING, STANDS_OUT, evenly, standing_out, suited
-from pdeid.weak_form.shares import PARTS, column_sizes, term_sizes
+from pdeid.weak_form.rows import STANDS_OUT, long_wave_variance, standing_out
 
 TIME_BUMPS = 10
 # Holes need narrower bumps, which cost more: the first count that leaves whole ones all over is taken.
 SPACE_BUMPS = (7, 10, 15, 24)
 ENOUGH_BUMPS = 30
-SIGNIFICANT = 3.0
-_MEMBERS = PARTS[[0, 1, 3]] > 0
 
 FEATURES = {
     "u_tt_share": "The size of e·u_tt, as a share of all four terms' sizes.",
@@ -65,36 +66,41 @@ def _measured(
     serving = (c for c in wider if whole(valid, c).sum() >= ENOUGH_BUMPS and reach(valid, c) > 0.85 * most)
     # The knots crowd at the start, where a field that settles early does all its changing.
     knots = graded_knots(1 / (np.linspace(0, 1, len(t))[1:] + 0.02), TIME_BUMPS) if len(t) > 1 else t
-    basis = Basis(time_modes(t, knots), space_modes(x, y, valid, next(serving, narrowest)))
+    modes = space_modes((x, y), valid, next(serving, narrowest))
+    basis = Basis(time_modes(t, knots), modes, dict.fromkeys("txy", 1.0))
 
-    columns, noise = basis.columns(values, FAMILY), basis.noise(FAMILY)
+    columns, noise = columns_of(basis, values)
     ends = values[:, [0, len(t) // 2, -1]][..., valid]
     level = np.abs(ends).max(axis=(1, 2)).astype(float)
-    variance = np.maximum(basis.noise_variance(values) * (len(t) > 1), (ROUNDING * level) ** 2 + 1e-60)
-    changed = standing_out(columns[:, 1], noise.of_each()[1], variance).clip(0)
+    flicker = along(probes(t).astype(values.dtype), values, -3)
+    variance = np.maximum(long_wave_variance(basis, flicker) * (len(t) > 1), (ROUNDING * level) ** 2 + 1e-60)
+    rate = list(COLUMNS).index("d")
+    changed = standing_out(columns[:, rate], noise.of_each()[rate], variance).clip(0)
     moving = changed > STANDS_OUT
-    allowed = moving[:, None] | ~(_MEMBERS[0] | _MEMBERS[1])
-    rows, unit = evenly(columns, noise, variance, allowed)
-    rows = suited(rows, unit, nearest_to_zero(*rows.sums(columns, noise), allowed)[1], noise)
-    gram, scatter = rows.sums(columns, noise)
+    allowed = moving[:, None] | ~(MEMBERS["u_tt"] | MEMBERS["u_t"])
+    sums = weighted_sums(columns, noise, variance, allowed)
 
     # Each term is dropped in turn, and stays out if that costs nothing: u_tt first, as the least certain.
-    cost, best = nearest_to_zero(gram, scatter, allowed)
-    error = np.maximum(cost / rows.count, variance * 1e-3)
-    z = np.zeros((len(values), len(_MEMBERS)))
-    for term, members in enumerate(_MEMBERS):
-        simpler_cost, simpler = nearest_to_zero(gram, scatter, allowed & ~members)
-        chance = error**2 * rows.count * unlikeness(best, simpler, scatter)
-        z[:, term] = separation(simpler_cost - cost, error, chance)
-        out = z[:, term] < SIGNIFICANT
-        allowed = allowed & ~(out[:, None] & members)
+    cost, best = sums.nearest_to_zero(allowed)
+    error = np.maximum(cost / sums.count, variance * 1e-3)
+    z = np.zeros((len(values), len(TERMS)))
+    for place, term in enumerate(TERMS):
+        simpler_cost, simpler = sums.nearest_to_zero(allowed & ~MEMBERS[term])
+        # Where the columns hold only noise, the two costs still differ by chance.
+        rise, chance = (
+            np.maximum(simpler_cost - cost, 0),
+            error**2 * sums.count * sums.unlikeness(best, simpler),
+        )
+        z[:, place] = rise / np.sqrt(error * rise + chance + np.finfo(float).tiny)
+        out = z[:, place] ** 2 < MARGIN
+        allowed = allowed & ~(out[:, None] & MEMBERS[term])
         cost, best = np.where(out, simpler_cost, cost), np.where(out[:, None], simpler, best)
 
-    sizes = column_sizes(gram - (rows.count * np.minimum(error, variance))[:, None, None] * scatter)
-    terms = term_sizes(best, sizes)
+    sizes = column_sizes(sums.gram - (sums.count * np.minimum(error, variance))[:, None, None] * sums.scatter)
+    terms = np.sqrt((best * sizes) ** 2 @ np.transpose(list(MEMBERS.values())))
     shares = _ratio(terms, terms.sum(axis=1, keepdims=True))
-    flow = np.hypot(best[:, 3], best[:, 4])
-    peclet = _ratio(flow, flow + 4 * np.abs(best[:, 2]))
+    flow, diffusion = (np.linalg.norm(best[:, MEMBERS[key]], axis=1) for key in ("convection", "diffusion"))
+    peclet = _ratio(flow, flow + 4 * diffusion)
     features = np.column_stack([shares, z / (z + 10), peclet, changed**2 / (changed**2 + 100)])
     return features * (moving | (np.ptp(ends, axis=(1, 2)) > 0))[:, None]
 

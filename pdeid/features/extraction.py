@@ -26,7 +26,7 @@ def extract_features(
     `families` holds names or `Family` objects, by default the paper's five. A lazy dataset is read a chunk at
     a time, on the Dask cluster if one is active.
     """
-    asked, u = chosen(families), stack_of(dataset)
+    asked, u = chosen(families), fields.stack_of(dataset)
     measure = partial(measure_all, coords=_coords(u), families=asked)
     if u.chunks:
         blocks = u.data.rechunk({1: -1, 2: -1, 3: -1})
@@ -44,29 +44,8 @@ def extract_features(
 
 def movies_in(u: xr.Dataset | xr.DataArray) -> Movies:
     """One field, or a few, as the families read them."""
-    u = stack_of(u)
+    u = fields.stack_of(u)
     return Movies(unit_range(u.values), **_coords(u))
-
-
-def stack_of(dataset: xr.Dataset | xr.DataArray) -> xr.DataArray:
-    """The movies as (sample, t, x, y) with ascending coordinates, and the labels along sample."""
-    u = dataset
-    if isinstance(dataset, xr.Dataset):
-        if "u" not in dataset:
-            raise InputError(f"The Dataset has no variable u. Pass one of: {', '.join(map(str, dataset))}.")
-        u = dataset.set_coords([name for name in dataset if dataset[name].dims in ((), ("sample",))])["u"]
-    if not isinstance(u, xr.DataArray) or "sample" not in u.dims:
-        u = fields.checked(u)  # type: ignore[arg-type]
-        u = u.expand_dims("sample")
-        u = u.assign_coords({name: u[name].expand_dims("sample") for name in u.coords if not u[name].dims})
-    if not u.sizes["sample"]:
-        raise InputError("There are no samples. Select at least one.")
-    kept = fields.checked(u.isel(sample=0)).dims
-    u = u.squeeze([dim for dim in u.dims if dim not in (*kept, "sample")], drop=True)
-    if "t" not in u.dims:
-        u = u.drop_vars("t", errors="ignore").expand_dims("t")
-    unordered = [axis for axis in fields.MOVIE_AXES if (np.diff(fields.coordinate(u, axis)) < 0).any()]
-    return (u.sortby(unordered) if unordered else u).transpose("sample", *fields.MOVIE_AXES)
 
 
 def measure_all(

@@ -36,7 +36,8 @@ class Summary:
         cells = ("".join(f'<td style="text-align:left">{plain(c)}</td>' for c in row) for row in self.rows)
         return (
             (f"<p><b>{plain(self.name)}</b></p>" if self.name else "")
-            + f"<p>$${escape(self.latex)}$$</p><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+            + (f"<p>$${escape(self.latex)}$$</p>" if self.latex else "")
+            + f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
             + (f"<p>{plain(self.verdict)}</p>" if self.verdict else "")
             + "".join(f"<p><small>{plain(sentence)}</small></p>" for sentence in self.assumptions)
         )
@@ -78,6 +79,6 @@ def plain(value: Any) -> Any:
         return [plain(one) for one in value]
     if isinstance(value, xr.DataArray):
         return described(value)
-    if value is None or isinstance(value, str | bool):
+    if value is None or isinstance(value, str | int):
         return value
     return float(value) if math.isfinite(value) else None

@@ -24,3 +24,6 @@ class Estimate:
     assumptions: tuple[str, ...] = ()
     # Where the errors are far from normal, 95% intervals that replace those from the covariance.
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    reason: str = ""  # what the data ask for, and which parameters they leave open
+    # The value and standard error of each combination of open parameters that the data do fix.
+    combinations: dict[str, tuple[float, float]] = field(default_factory=dict)

@@ -12,8 +12,8 @@ import xarray as xr
 from pdeid.checks import whole
 from pdeid.equations import TERMS
 from pdeid.errors import InputError
-from pdeid.features.extraction import stack_of
 from pdeid.features.scaling import unit_range
+from pdeid.fields import stack_of
 from pdeid.models.terms import terms_in
 from pdeid.threads import CORES, Progress, background, compute, pool
 

@@ -5,11 +5,10 @@ import re
 from typing import TYPE_CHECKING
 
 from pdeid.equations import TERM_TEXT
-from pdeid.identification.display import figures
 from pdeid.reports.page import Html, html, table, tag
 
 if TYPE_CHECKING:
-    from pdeid.identification.result import Identification
+    from pdeid.inference.result import Identification
 
 PRESENCE = {True: "present", False: "absent", None: "cannot tell"}
 
@@ -33,12 +32,12 @@ def formula(text: str) -> Html:
 
 
 def figures_table(found: "Identification") -> Html:
-    """The coefficients of an identified equation, or else the equations that fit."""
-    if found.equation is not None:
+    """The numbers of the equation that was singled out, or else the equations that fit."""
+    if found.model:
         return table(
-            [(tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in figures(found)]
+            [(tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in found.rows]
         )
-    return table((f"{fit.equation} {fit.name}", formula(fit.text)) for fit in found.candidates)
+    return table((model.name or "", formula("; ".join(model.shown.equations))) for model in found.models)
 
 
 def evidence_list(found: "Identification") -> Html:

@@ -7,8 +7,7 @@ from typing import Any
 import xarray as xr
 
 from pdeid.errors import InputError
-from pdeid.identification.display import headline
-from pdeid.identification.result import Identification
+from pdeid.inference.result import Identification
 from pdeid.plots.verdict import data_plots, replay_plots, trace_plot
 from pdeid.reports import verdict
 from pdeid.reports.page import heading, page, tag
@@ -45,7 +44,7 @@ def entry(
     name: str, u: xr.DataArray, found: Identification, code: str, replay: xr.Dataset | None = None
 ) -> Entry:
     size = f"{u.sizes['x']} × {u.sizes['y']} points" + (f", {u.sizes['t']} frames" if "t" in u.dims else "")
-    parts: list[Any] = [tag("p", f"Field {u.name}, {size}", kind="soft"), tag("h3", headline(found))]
+    parts: list[Any] = [tag("p", f"Field {u.name}, {size}", kind="soft"), tag("h3", found.headline)]
     parts += [tag("p", verdict.formula(found.text), kind="figure")] if found.text else []
     parts += [tag("p", verdict.formula(found.reason)), verdict.figures_table(found)]
     parts += [tag("h3", "Evidence for each term"), verdict.evidence_list(found)]

@@ -1,5 +1,6 @@
 """The weak form: a field integrated against derivatives of smooth bumps, so that no data are differentiated.
 
 `bumps` lays them along an axis, `modes` mixes them into test functions whose noise is nearly independent,
-`columns` gives one number per term and test function, and `fit` finds the combination nearest to zero.
+`layout` suits them to a movie, and `basis` integrates against them. `integrands` gives a term's function
+without the bias of noise, and `system` gives each term its column, with the columns' noise.
 """

@@ -7,7 +7,8 @@ from numpy.polynomial import legendre
 
 DEGREE = 5  # The bumps are quintic B-splines,
 SPAN = DEGREE + 1  # each over this many intervals between knots.
-ORDERS = 5  # Derivatives 0 to 4.
+ORDERS = 7  # Derivatives 0 to 4 for equations, and two more for the errors of solvers.
+_EXACT_ORDERS = 5
 EXACT_DEGREE = 9
 _NODES, _NODE_WEIGHTS = legendre.leggauss((DEGREE + EXACT_DEGREE + 1) // 2 + 1)
 
@@ -73,10 +74,22 @@ def bumps(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
     weights = weights.transpose(1, 0, 2)
     weights += (exact - weights @ polynomials) @ np.linalg.pinv(polynomials, rcond=1e-5)
 
-    placed = np.zeros((ORDERS, len(first), len(points)))
+    placed = np.zeros((_EXACT_ORDERS, len(first), len(points)))
     bump, point = np.nonzero(inside)
     placed[:, bump, index[inside]] = weights[bump, :, point].T
-    return placed / (-half) ** np.arange(ORDERS)[:, None, None]
+    placed /= (-half) ** np.arange(_EXACT_ORDERS)[:, None, None]
+    return np.concatenate([placed, _of_second_differences(placed[-2:], points, first, last)])
+
+
+def _of_second_differences(
+    weights: np.ndarray, points: np.ndarray, first: np.ndarray, last: np.ndarray
+) -> np.ndarray:
+    """The weights that do to u what these do to u″, and stay within each bump's window."""
+    inner, bump = weights.copy(), np.arange(len(first))
+    for end, step in ((first, 1), (last, -1)):
+        inner[:, bump, end + step] += inner[:, bump, end]
+        inner[:, bump, end] = 0
+    return np.diff(np.diff(inner / np.gradient(points)) / np.diff(points), prepend=0, append=0)
 
 
 def _derivatives(corners: np.ndarray, at: np.ndarray) -> np.ndarray:
@@ -84,8 +97,8 @@ def _derivatives(corners: np.ndarray, at: np.ndarray) -> np.ndarray:
     gaps = corners[:, :, None] - corners[:, None, :] + np.eye(SPAN + 1)
     beyond = np.maximum(at[:, None, :] - corners[:, :, None], 0)
     power = beyond / gaps.prod(axis=2)[..., None]
-    derivatives = np.empty((ORDERS, *at.shape))
-    for order in reversed(range(ORDERS)):
+    derivatives = np.empty((_EXACT_ORDERS, *at.shape))
+    for order in reversed(range(_EXACT_ORDERS)):
         derivatives[order] = perm(DEGREE, order) * power.sum(axis=1)
         power *= beyond
     return derivatives

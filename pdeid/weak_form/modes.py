@@ -1,85 +1,129 @@
 """Bumps mixed into test functions, from the smoothest to the roughest.
 
-They are the modes of a clamped beam in time, and in space of a clamped plate shaped like the valid region.
-White noise gives each an almost independent error, and a smooth field gathers in the first few. So weights on
-the modes do the work of choosing a width for the bumps.
+They are the modes of a clamped beam along each axis or, where there are gaps, of a clamped plate shaped like
+the valid region. White noise gives each an almost independent error, and a smooth field gathers in the first
+few. So weights on the modes do the work of choosing a width for the bumps.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import product
+from math import prod
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from pdeid.preparation.movie import along, along_each
+from pdeid.preparation.noise import Correlation
 from pdeid.weak_form.bumps import ORDERS, bumps, edge_knots, windows
 
-# Each operator in space, as the weight of each derivative (order in x, order in y).
-OPERATORS: dict[str, dict[tuple[int, int], int]] = {
-    "": {(0, 0): 1},
-    "−∇²": {(2, 0): -1, (0, 2): -1},
-    "xx−yy": {(2, 0): 1, (0, 2): -1},
-    "∇⁴": {(4, 0): 1, (2, 2): 2, (0, 4): 1},
-} | {
-    name: {(name.count("x"), name.count("y")): 1}
-    for name in ("x", "y", "xy", "xxx", "xxy", "xyy", "yyy", "xxxx", "xxyy", "yyyy")
-}
-NOISE_PROBES = 16
-# The noise's correlation along x and along y, at lags of 1, 2, … points.
-Correlation = tuple[tuple[float, ...], tuple[float, ...]]
-WHITE: Correlation = ((), ())
-
-
-@dataclass(frozen=True, eq=False)
-class TimeModes:
-    weights: np.ndarray  # (order, mode, frame)
-    noise: np.ndarray  # (order, order, mode): the covariance that unit white noise gives
-    probes: np.ndarray  # (probe, frame): high differences of unit length, which pass little but noise
+MOST_PLATE_MODES = {1: 200, 2: 400, 3: 200}
+# What makes a mode rough: the weight of each order of derivative. Modes suit an equation of that order.
+Energy = tuple[tuple[int, float], ...]
+BENDING: Energy = ((2, 1.0),)
+Orders = tuple[int, ...]  # of a derivative, along each axis of space
 
 
 @dataclass(frozen=True, eq=False)
 class SpaceModes:
-    along_x: np.ndarray  # (order, bump, point)
-    along_y: np.ndarray
-    mix: np.ndarray  # (pair of bumps, mode); zero for a pair that touches missing data
-    noise: np.ndarray  # (operator, operator, mode)
-    centres: np.ndarray  # (axis, pair of bumps)
-    correlation: Correlation
+    """Along each axis, weights (order, function, point). Modes are sums of the functions' products."""
+
+    weights: list[np.ndarray]
+    grams: list[np.ndarray]  # (order, order, function, function): the covariance that the noise gives
+    mix: np.ndarray  # (product, mode) or, where each mode is one product, its index
+    colouring: list[np.ndarray]  # along each axis; empty if the noise is white
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(weights.shape[1] for weights in self.weights)
+
+    def mixed(self, products: np.ndarray) -> np.ndarray:
+        """(..., mode) from (..., *shape)."""
+        flat = products.reshape(*products.shape[: -len(self.weights)], -1)
+        return flat[..., self.mix] if self.mix.ndim == 1 else along(self.mix.T, flat, -1)
+
+    def unmixed(self, modes: np.ndarray) -> np.ndarray:
+        """The transpose of `mixed`."""
+        if self.mix.ndim == 2:
+            return (modes @ self.mix.T).reshape(*modes.shape[:-1], *self.shape)
+        flat = np.zeros((*modes.shape[:-1], prod(self.shape)))
+        flat[..., self.mix] = modes
+        return flat.reshape(*modes.shape[:-1], *self.shape)
 
 
-def time_modes(t: np.ndarray, knots: np.ndarray) -> TimeModes:
-    return _time_modes(t.tobytes(), knots.tobytes())
+def time_modes(t: np.ndarray, knots: np.ndarray, energy: Energy = BENDING) -> np.ndarray:
+    """Weights (order, mode, frame)."""
+    return _time_modes(t.tobytes(), knots.tobytes(), energy)
 
 
-def with_fixed_pattern(modes: TimeModes, variance: float) -> TimeModes:
-    """Modes for a movie that also has noise of this relative `variance` that is the same in every frame.
-
-    Only the first of them has a mean, so the pattern reaches no other.
-    """
-    means = modes.weights[0].sum(axis=1)
-    turned = np.linalg.qr(means[:, None], mode="complete")[0].T @ modes.weights
+def with_one_mean(weights: np.ndarray) -> np.ndarray:
+    """Time modes of which only the first has a mean, so that a fixed pattern reaches no other."""
+    turned = np.linalg.qr(weights[0].sum(axis=1)[:, None], mode="complete")[0].T @ weights
     rest = turned[:, 1:]
     turned[:, 1:] = np.linalg.eigh(rest[2] @ rest[2].T)[1].T @ rest
-    noise = np.einsum("amt,bmt->abm", turned, turned)
-    noise[0, 0, 0] += variance * (means @ means)
-    return TimeModes(turned, noise, modes.probes)
+    return turned
 
 
 def space_modes(
-    x: np.ndarray, y: np.ndarray, valid: np.ndarray, counts: tuple[int, int], correlation: Correlation = WHITE
+    points: Sequence[np.ndarray],
+    valid: np.ndarray,
+    counts: Sequence[int],
+    correlation: Correlation = (),
+    energy: Energy = BENDING,
 ) -> SpaceModes:
-    """Modes from up to `counts` bumps along x and y, of which some must be `whole`."""
-    return _space_modes(x.tobytes(), y.tobytes(), whole(valid, counts).tobytes(), counts, correlation)
+    """Modes from up to `counts` bumps along each axis, of which some must be `whole`."""
+    keys = tuple(own.tobytes() for own in points)
+    return _space_modes(keys, whole(valid, counts).tobytes(), tuple(counts), correlation, energy)
 
 
-def whole(valid: np.ndarray, counts: tuple[int, int]) -> np.ndarray:
-    """Which pairs of bumps lie wholly on `valid` (..., x, y) points."""
-    along_x, along_y = map(_covers, valid.shape[-2:], counts)
-    return along_x @ (~valid).astype(np.float32) @ along_y.T == 0
+@lru_cache(maxsize=16)
+def space_noise(modes: SpaceModes, derivatives: tuple[Orders, ...]) -> np.ndarray:
+    """How unit noise makes these derivatives covary: (derivative, derivative, mode)."""
+    orders = np.array(derivatives).T
+    if modes.mix.ndim == 1:
+        functions = np.unravel_index(modes.mix, modes.shape)
+        factors = (
+            np.einsum("abff->abf", gram)[np.ix_(own, own)][..., function]
+            for gram, own, function in zip(modes.grams, orders, functions, strict=True)
+        )
+        return reduce(np.multiply, factors)
+    # For a mode with coefficients M, it is Σ (X M) ∘ (M Yᵀ): X acts along the first axis, Y along the rest.
+    grid = modes.mix.T.reshape(-1, *modes.shape)
+    sides, places = list[np.ndarray](), []
+    for part in (orders[:1], orders[1:]):
+        distinct, place = (
+            np.unique(part.T, axis=0, return_inverse=True) if len(part) else ([()], 0 * orders[0])
+        )
+        products = []
+        for one, other in product(distinct, repeat=2):
+            applied = grid
+            for axis, (a, b) in enumerate(zip(one, other, strict=True), len(sides)):
+                gram = modes.grams[axis][a, b]
+                applied = along(gram if sides else gram.T, applied, axis - len(modes.shape))
+            products.append(applied.reshape(len(grid), -1))
+        sides.append(np.stack(products, axis=1))
+        places.append(place[:, None] * len(distinct) + place)
+    return np.moveaxis((sides[0] @ sides[1].swapaxes(1, 2))[:, places[0], places[1]], 0, -1)
 
 
-def reach(valid: np.ndarray, counts: tuple[int, int]) -> int:
+def whole(valid: np.ndarray, counts: Sequence[int]) -> np.ndarray:
+    """Which products of bumps lie wholly on `valid` points."""
+    return along_each(list(map(_covers, valid.shape, counts)), (~valid).astype(np.float32)) == 0
+
+
+def reach(valid: np.ndarray, counts: Sequence[int]) -> int:
     """How many points lie under a whole bump."""
-    along_x, along_y = map(_covers, valid.shape, counts)
-    return int(np.count_nonzero(along_x.T @ whole(valid, counts) @ along_y))
+    covers = [own.T for own in map(_covers, valid.shape, counts)]
+    return int(np.count_nonzero(along_each(covers, whole(valid, counts).astype(np.float32))))
+
+
+def colouring(lags: tuple[float, ...], points: int) -> np.ndarray:
+    """The matrix that turns white noise into noise with these correlations, and as strong at long waves."""
+    index = np.arange(points)
+    powers, waves = np.linalg.eigh(np.pad([1, *lags], (0, points))[np.abs(index[:, None] - index)])
+    # Short waves keep some noise, since a few lags measure theirs poorly.
+    return waves * np.sqrt((powers / powers[-1]).clip(0.03)) @ waves.T
 
 
 @lru_cache(maxsize=64)
@@ -90,88 +134,63 @@ def _covers(points: int, count: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _time_modes(t_bytes: bytes, knots_bytes: bytes) -> TimeModes:
+def _time_modes(t_bytes: bytes, knots_bytes: bytes, energy: Energy) -> np.ndarray:
     t = np.frombuffer(t_bytes)
-    if len(t) == 1:  # A snapshot. Its derivatives are zero, with a nominal noise that keeps ratios finite.
-        return TimeModes(np.eye(ORDERS, 1)[..., None], np.eye(ORDERS)[..., None], np.ones((1, 1)))
-    weights = bumps(t, np.frombuffer(knots_bytes))
-    weights = _smoothest_first(weights[0] @ weights[0].T, weights[2] @ weights[2].T).T @ weights
-    return TimeModes(weights, np.einsum("amt,bmt->abm", weights, weights), noise_probes(t))
+    if len(t) == 1:  # A snapshot, whose derivatives are zero.
+        return np.eye(ORDERS, 1)[..., None]
+    weights = _bumps(t_bytes, knots_bytes)
+    return (
+        _smoothest_first(weights[0] @ weights[0].T, sum(w * weights[n] @ weights[n].T for n, w in energy)).T
+        @ weights
+    )
 
 
-def colouring(lags: tuple[float, ...], points: int) -> np.ndarray:
-    """The matrix that turns white noise into noise with these correlations, and as strong at long waves."""
-    if not lags:
-        return np.eye(points)
-    index = np.arange(points)
-    powers, waves = np.linalg.eigh(np.pad([1, *lags], (0, points))[np.abs(index[:, None] - index)])
-    # Short waves keep some noise, since a few lags measure theirs poorly.
-    return waves * np.sqrt((powers / powers[-1]).clip(0.03)) @ waves.T
-
-
-def noise_probes(t: np.ndarray) -> np.ndarray:
-    """Divided differences of high order at places spread over the movie."""
-    width = min(len(t), 7)
-    starts = np.unique(np.linspace(0, len(t) - width, NOISE_PROBES).round().astype(int))
-    index = starts[:, None] + np.arange(width)
-    stencils = 1 / (t[index][:, :, None] - t[index][:, None, :] + np.eye(width)).prod(axis=2)
-    probes = np.zeros((len(starts), len(t)))
-    np.put_along_axis(probes, index, stencils / np.linalg.norm(stencils, axis=1, keepdims=True), axis=1)
-    return probes
-
-
-@lru_cache(maxsize=16)
-def _axis_bumps(points_bytes: bytes, count: int) -> np.ndarray:
-    points = np.frombuffer(points_bytes)
-    return bumps(points, edge_knots(len(points), count))
+@lru_cache(maxsize=32)
+def _bumps(points_bytes: bytes, knots_bytes: bytes) -> np.ndarray:
+    return bumps(np.frombuffer(points_bytes), np.frombuffer(knots_bytes))
 
 
 @lru_cache(maxsize=16)
 def _space_modes(
-    x_bytes: bytes, y_bytes: bytes, whole_bytes: bytes, counts: tuple[int, int], correlation: Correlation
+    points: tuple[bytes, ...],
+    whole_bytes: bytes,
+    counts: tuple[int, ...],
+    correlation: Correlation,
+    energy: Energy,
 ) -> SpaceModes:
-    along_x, along_y = _axis_bumps(x_bytes, counts[0]), _axis_bumps(y_bytes, counts[1])
-    used = np.flatnonzero(np.frombuffer(whole_bytes, bool))
-    nx, ny = along_x.shape[1], along_y.shape[1]
-    felt = [
-        along @ colouring(lags, along.shape[-1])
-        for along, lags in zip((along_x, along_y), correlation, strict=True)
+    weights = [
+        _bumps(own, edge_knots(len(own) // 8, n).tobytes()) for own, n in zip(points, counts, strict=True)
     ]
-    gram_x, gram_y = (along[:, None] @ along.transpose(0, 2, 1) for along in felt)
-    i, j = np.divmod(used, ny)
+    colours = [colouring(lags, own.shape[-1]) for lags, own in zip(correlation, weights, strict=False)]
+    felt = [own @ colour for own, colour in zip(weights, colours, strict=True)] if colours else weights
+    grams = [own[:, None] @ own.swapaxes(1, 2) for own in felt]
+    used = np.frombuffer(whole_bytes, bool)
+    if used.all():
+        turns = [_smoothest_first(gram[0, 0], sum(w * gram[n, n] for n, w in energy)) for gram in grams]
+        weights = [turn.T @ own for turn, own in zip(turns, weights, strict=True)]
+        grams = [turn.T @ gram @ turn for turn, gram in zip(turns, grams, strict=True)]
+        curvature = reduce(np.add.outer, [np.sqrt(np.diag(gram[2, 2])) for gram in grams])
+        return SpaceModes(weights, grams, np.argsort(curvature.round(6), axis=None, kind="stable"), colours)
 
-    def gram(in_x: tuple[int, int], in_y: tuple[int, int]) -> np.ndarray:
-        return gram_x[in_x][i][:, i] * gram_y[in_y][j][:, j]
+    places = np.unravel_index(np.flatnonzero(used), [own.shape[1] for own in weights])
 
-    mixed = gram((2, 0), (0, 2))
-    bending = gram((2, 2), (0, 0)) + gram((0, 0), (2, 2)) + mixed + mixed.T
-    mix = np.zeros((nx * ny, len(used)))
-    mix[used] = _smoothest_first(gram((0, 0), (0, 0)), bending)
+    def of_products(factors: Sequence[np.ndarray]) -> np.ndarray:
+        return reduce(
+            np.multiply, (own[np.ix_(place, place)] for own, place in zip(factors, places, strict=True))
+        )
 
-    # For a mode with coefficients M, the derivatives (a, b) and (c, d) covary by Σ (X_ac M) ∘ (M Y_bd).
-    grid = mix.T.reshape(-1, nx, ny)
-    left = (gram_x.reshape(-1, nx) @ grid).reshape(len(used), ORDERS**2, -1)
-    right = (gram_y.transpose(0, 1, 3, 2).reshape(-1, ny) @ grid.transpose(0, 2, 1)).reshape(-1, ny, nx)
-    right = right.transpose(0, 2, 1).reshape(left.shape)
-    by_order = (left @ right.transpose(0, 2, 1)).reshape(-1, *[ORDERS] * 4).transpose(0, 1, 3, 2, 4)
-    noise = _OPERATOR_TABLE @ by_order.reshape(-1, ORDERS**2, ORDERS**2) @ _OPERATOR_TABLE.T
+    def in_turn(order: int, axis: int, other: int) -> np.ndarray:
+        return of_products([gram[order * (a == axis), order * (a == other)] for a, gram in enumerate(grams)])
 
-    centres = [
-        along[0] @ np.frombuffer(points) / along[0].sum(axis=1)
-        for along, points in ((along_x, x_bytes), (along_y, y_bytes))
-    ]
-    pairs = np.reshape(np.meshgrid(*centres, indexing="ij"), (2, -1))
-    return SpaceModes(
-        along_x, along_y, mix, np.ascontiguousarray(noise.transpose(1, 2, 0)), pairs, correlation
-    )
+    # The square of Σ ∂ⁿ/∂xⁿ, which for n = 2 is a plate's bending.
+    axes = range(len(grams))
+    roughness = sum(w * in_turn(n, axis, other) for n, w in energy for axis in axes for other in axes)
+    mix = np.zeros((len(used), min(len(places[0]), MOST_PLATE_MODES[len(grams)])))
+    mix[used] = _smoothest_first(in_turn(0, 0, 0), roughness)[:, : mix.shape[1]]
+    return SpaceModes(weights, grams, mix, colours)
 
 
-def _smoothest_first(mass: np.ndarray, bending: np.ndarray) -> np.ndarray:
-    """Combinations (bump, mode) of unit mass, in order of their bending."""
+def _smoothest_first(mass: np.ndarray, roughness: ArrayLike) -> np.ndarray:
+    """Combinations (bump, mode) of unit mass, in order of their roughness."""
     whiten = np.linalg.inv(np.linalg.cholesky(mass))
-    return whiten.T @ np.linalg.eigh(whiten @ bending @ whiten.T)[1]
-
-
-_OPERATOR_TABLE = np.array(
-    [[parts.get(orders, 0) for orders in np.ndindex(ORDERS, ORDERS)] for parts in OPERATORS.values()], float
-)
+    return whiten.T @ np.linalg.eigh(whiten @ np.asarray(roughness) @ whiten.T)[1]

@@ -6,8 +6,8 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations import EQUATIONS, TERM_LATEX, TERMS
-from pdeid.identification import Identification
-from pdeid.identification.display import equation_latex, headline
+from pdeid.inference.paper_form import equation_latex
+from pdeid.inference.result import Identification
 from pdeid.ui.playground.scene import POINTS
 from pdeid.ui.playground.work import Take
 
@@ -33,7 +33,7 @@ def verdict(take: Take | None, answer: int | None) -> str:
     mark = "&nbsp;✓" if found.equation == truth.number else "&nbsp;✗" * (found.status != "undetermined")
     rows = {"found": _found_latex(found), "true": true_latex}
     parts = [
-        f'<b data-figure="verdict">{headline(found)}{mark}</b>',
+        f'<b data-figure="verdict">{found.headline}{mark}</b>',
         *(f'<span class="soft label">{name}</span> ${latex}$' for name, latex in rows.items() if latex),
     ]
     if answer:

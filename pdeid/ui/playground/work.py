@@ -11,7 +11,8 @@ from pdeid.cache import shared
 from pdeid.experiments import study_features
 from pdeid.features import PAPER_FAMILIES, extract_features
 from pdeid.features.portrait import portrait
-from pdeid.identification import Identification, identify
+from pdeid.inference.identifying import identify
+from pdeid.inference.result import Identification
 from pdeid.models import Pipeline, train
 from pdeid.simulation import Study
 from pdeid.threads import Progress

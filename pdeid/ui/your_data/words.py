@@ -1,8 +1,7 @@
 """The Your data tab's text. Whatever comes from a file is escaped."""
 
 from pdeid.examples import EXAMPLES
-from pdeid.identification.display import headline
-from pdeid.identification.result import Identification
+from pdeid.inference.result import Identification
 from pdeid.readers import labelled
 from pdeid.reports import verdict
 from pdeid.reports.page import Html, html, tag
@@ -20,9 +19,8 @@ def equation(found: Identification | None) -> Html:
     """The only text that is typeset, so that a dollar sign in a user's unit stays one."""
     if found is None:
         return Html()
-    return html(
-        tag("h3", headline(found), kind=found.status), tag("p", f"${found.latex}$") if found.latex else ""
-    )
+    latex = found.latex or (found.model and found.model.latex)
+    return html(tag("h3", found.headline, kind=found.status), tag("p", f"${latex}$") if latex else "")
 
 
 def figures(found: Identification | None, example: str) -> Html:
@@ -33,7 +31,7 @@ def figures(found: Identification | None, example: str) -> Html:
     )
     reason = tag("p", verdict.formula(found.reason))
     table = verdict.figures_table(found)
-    return html(*((table, reason) if found.equation else (reason, table)), truth)
+    return html(*((table, reason) if found.model else (reason, table)), truth)
 
 
 def evidence(found: Identification | None) -> Html:

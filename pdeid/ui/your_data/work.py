@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pdeid.errors import InputError
-from pdeid.identification import identify
+from pdeid.inference.identifying import identify
 from pdeid.readers import Opened, Question
 from pdeid.threads import Progress, part_of
 from pdeid.ui.jobs import Updates

@@ -1,9 +1,9 @@
 """A first look at a few frames: where the action is, how fine it is, and whether the sensor clipped."""
 
+import math
+
 import numpy as np
 
-# More than this many wavelengths along a side would be finer than the bumps.
-MOST_WAVES = 7
 _BLOCKS = 64
 
 
@@ -31,21 +31,23 @@ def wave_count(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def busy_span(frames: np.ndarray, axis: int) -> tuple[slice, int]:
-    """The stretch of axis 1 or 2 of (frame, x, y) that holds the action, and its busiest point."""
+    """The stretch of one axis of (frame, *space) that holds the action, and its busiest point."""
     frames = np.moveaxis(frames, axis, 1)
-    shown = np.flatnonzero(~np.isnan(frames).all(axis=(0, 2)))
+    others = (0, *range(2, frames.ndim))
+    shown = np.flatnonzero(~np.isnan(frames).all(axis=others))
     first, last = int(shown[0]), int(shown[-1]) + 1
-    sizes = [-(-points // _BLOCKS) for points in (last - first, frames.shape[2])]
+    sizes = [-(-points // _BLOCKS) for points in (last - first, *frames.shape[2:])]
     blocks = binned(frames[:, first:last], (1, *sizes))
     if min(blocks.shape[1:]) < 24:
         return slice(first, last), (first + last) // 2
 
-    slope = np.hypot(np.diff(blocks, axis=1)[:, :, 1:], np.diff(blocks, axis=2)[:, 1:])
+    inner = (slice(None), *(slice(n - 1) for n in blocks.shape[1:]))
+    slope = np.sqrt(sum(np.diff(blocks, axis=along)[inner] ** 2 for along in range(1, blocks.ndim)))
     slope /= np.nanmax(slope, initial=0) or 1
     known = slope[~np.isnan(slope)]
     # An empty background shows in the gentlest tenth, and its noise stays under ten times that.
     background = np.partition(known, known.size // 10)[known.size // 10] if known.size else 0
-    action = np.cumsum(np.where(slope > 10 * background, slope, 0).sum(axis=(0, 2)))
+    action = np.cumsum(np.where(slope > 10 * background, slope, 0).sum(axis=others))
     quiet = np.mean(known <= 10 * background) if known.size else 0
     low, middle, high = np.searchsorted(action, np.array([0.005, 0.5, 0.995]) * action[-1])
     if not action[-1] or not _stands_out(known, background) or quiet < 0.5:
@@ -64,7 +66,8 @@ def _stands_out(slopes: np.ndarray, background: float) -> bool:
 def clipped_levels(frames: np.ndarray) -> list[float]:
     """Values that fill whole patches with a kink at the rim: a saturated sensor or a painted mask.
 
-    A level that the field only approaches, such as an empty background, is data.
+    A level that the field only approaches, such as an empty background, is data. So is an empty region that
+    a front moves into, as in a porous medium.
     """
     known = frames[~np.isnan(frames)]
     levels = []
@@ -72,6 +75,8 @@ def clipped_levels(frames: np.ndarray) -> list[float]:
         if np.count_nonzero(known == level) < 1e-3 * known.size + 5:
             continue
         patch = patches(frames, level)
+        if level == 0 == known.min() and (patch != patch[0]).any():
+            continue
         steps = np.abs(frames[:, 3:] - frames[:, :-3])
         rim = steps[(patch[:, 3:] != patch[:, :-3]) & (steps > 0)]
         elsewhere = steps[steps > 0]
@@ -86,12 +91,16 @@ def piles_up(frames: np.ndarray) -> bool:
     top = known == known.max(initial=-np.inf)
     if not 0.003 * known.size < top.sum() < known.size:
         return False
-    return bool(top.sum() > 3 * np.count_nonzero(known == known[~top].max()) + 3 * sum(frames.shape[1:]))
+    return bool(
+        top.sum()
+        > 3 * np.count_nonzero(known == known[~top].max())
+        + 3 * sum(frames[0].size // n for n in frames.shape[1:])
+    )
 
 
 def quantum(frames: np.ndarray) -> tuple[float, float]:
     """The step between levels, if the values have few, and the share of neighbours on one level."""
-    steps = np.abs(np.diff(frames[:, :: 1 + frames.shape[1] // 64], axis=2))
+    steps = np.abs(np.diff(frames.reshape(-1, frames.shape[-1])[:: 1 + frames.size // 2**16], axis=1))
     steps = steps[~np.isnan(steps)]
     rises = steps[steps > 0]
     if (
@@ -102,26 +111,29 @@ def quantum(frames: np.ndarray) -> tuple[float, float]:
         return 0.0, 0.0
     # An even slope also has equal steps, but none of zero or of twice the size.
     flat = 1 - rises.size / steps.size
-    return (float(rises.min()), flat) if flat and len(np.unique(frames[0, :64, :64])) < 1024 else (0.0, 0.0)
+    return (
+        (float(rises.min()), flat) if flat and len(np.unique(frames[0].ravel()[:4096])) < 1024 else (0.0, 0.0)
+    )
 
 
 def patches(frames: np.ndarray, level: float) -> np.ndarray:
-    """Where a point and its four neighbours in (frame, x, y) all have this value."""
+    """Where a point of (frame, *space) and its neighbours along each axis of space all have this value."""
     at = frames == level
-    patch = np.zeros_like(at)
-    patch[:, 1:-1, 1:-1] = (
-        at[:, 1:-1, 1:-1] & at[:, 2:, 1:-1] & at[:, :-2, 1:-1] & at[:, 1:-1, 2:] & at[:, 1:-1, :-2]
-    )
+    patch = at.copy()
+    for axis in range(1, at.ndim):
+        lined, near = np.moveaxis(patch, axis, 0), np.moveaxis(at, axis, 0)
+        lined[1:-1] &= near[2:] & near[:-2]
+        lined[[0, -1]] = False
     return patch
 
 
 def binned(values: np.ndarray, sizes: tuple[int, ...]) -> np.ndarray:
-    """The mean of each block, or NaN if half of it is missing. A linear equation holds for the means too."""
+    """The mean of each block, or NaN if half of it is missing. Linear terms hold for the means too."""
     if max(sizes) == 1:
         return values
     total = _block_sums(values, sizes)
     if not np.isnan(total).any():
-        return total / np.prod(sizes)
+        return total / math.prod(sizes)
     known = ~np.isnan(values)
     count = _block_sums(known, sizes)
     return _block_sums(np.where(known, values, 0), sizes) / np.where(

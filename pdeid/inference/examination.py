@@ -1,0 +1,167 @@
+"""From a measurement to its weak forms, unless there is nothing to fit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+
+from pdeid import fields
+from pdeid.equations.expression import field
+from pdeid.equations.terms import Term
+from pdeid.preparation import noise
+from pdeid.preparation.excerpt import excerpt
+from pdeid.preparation.missing import FEWEST_FRAMES
+from pdeid.preparation.movie import CannotTell, Movie, movie_of
+from pdeid.preparation.noise import ROUNDING, Noise
+from pdeid.threads import Progress, part_of
+from pdeid.weak_form.basis import Basis
+from pdeid.weak_form.layout import basis_for
+from pdeid.weak_form.rows import STANDS_OUT, long_wave_variance, standing_out
+from pdeid.weak_form.system import WeakForm
+
+FEWEST_ROWS = 12
+FIXED_PATTERN = 0.003  # of the field's standard deviation; below it, a field's own fine detail is as rough
+
+
+def movies_of(repeats: Sequence[xr.Dataset], progress: Progress | None = None) -> list[Movie]:
+    """All on the scales of the first."""
+    movies: list[Movie] = []
+    for index, repeat in enumerate(repeats):
+        scales = movies[0].scales if movies else None
+        movies.append(movie_of(excerpt(repeat, scales, part_of(progress, index, len(repeats)))))
+    return movies
+
+
+def weak_forms(movies: Sequence[Movie], orders: tuple[int, int]) -> list[WeakForm]:
+    """With test functions for derivatives up to these `orders` in time and in space."""
+    forms = [_weak_form(movie, orders) for movie in movies]
+    if (
+        len({form.movie.frames == 1 for form in forms}) > 1
+    ):  # A repeat that happens to rest still has a time axis.
+        forms = [_of_moving(movie, orders) for movie in movies]
+    if not any(
+        _stands_out(form, [order * axis for axis in form.movie.space for order in (1, 2)]) for form in forms
+    ):
+        raise CannotTell("No pattern in space stands above the noise, or it is finer than the sampling.")
+    if sum(form.basis.time.shape[1] * form.basis.space.mix.shape[-1] for form in forms) < FEWEST_ROWS:
+        raise CannotTell(
+            "The grid is too small to test an equation on: it takes about 12 whole points a side."
+        )
+    return forms
+
+
+def without_rims(forms: Sequence[WeakForm]) -> list[WeakForm]:
+    """The same without the points near the sides and holes; none if the movies have too few to spare."""
+    points = min(min(form.movie.valid.shape) for form in forms)
+    try:
+        inner = [
+            replace(form, movie=form.movie.without_rim(max(3, points // 14)))
+            for form in forms
+            if points >= 28
+        ]
+        return [suited(form, (2, 4)) for form in inner]
+    except CannotTell:
+        return []
+
+
+def notes_on(repeats: Sequence[xr.Dataset], forms: Sequence[WeakForm]) -> list[str]:
+    """What was left out, in sentences."""
+    first, movie = repeats[0], forms[0].movie
+    notes = list(dict.fromkeys(note for form in forms for note in form.movie.notes))
+    used = {
+        axis: np.ptp(own) / np.ptp(fields.coordinate(first, axis))
+        for axis, own in movie.points.items()
+        if len(own) > 1
+    }
+    if parts := [f"{share:.0%} of {axis}" for axis, share in used.items() if share < 0.7]:
+        notes.append(f"The fit rests on the most telling part of the field: {', '.join(parts)}.")
+    if movie.frames == 1 < first.sizes.get("t", 1):
+        notes.append("Nothing changes beyond the noise: a steady field shows neither e nor d, only B/c.")
+    return notes
+
+
+def _weak_form(movie: Movie, orders: tuple[int, int]) -> WeakForm:
+    """The movie's weak form or, if nothing changes beyond the noise, that of its mean frame."""
+    some = slice(None, None, 1 + movie.frames // 16)
+    if all(np.ptp(own[some][:, movie.valid], axis=1).max() <= ROUNDING for own in movie.values.values()):
+        raise CannotTell("Every frame is uniform: there is no pattern in space.")
+    moving = None
+    if movie.frames >= FEWEST_FRAMES:
+        moving = _of_moving(movie, orders)
+        if _stands_out(moving, ["t"]):
+            return moving
+        # Noise is nowhere near as smooth as a field that changes too fast to follow.
+        for name, own in moving.noise.items():
+            change = noise.variance_in_time(movie, name)
+            if noise.has_a_jump(movie) or (change > 1e-3 and own.long_wave > change * movie.valid.sum() / 20):
+                raise CannotTell("The field changes too much from one frame to the next: film it faster.")
+    elif any(
+        noise.variance_in_time(movie, name) > 2 * noise.roughness(own[-1:], movie.valid) + ROUNDING
+        for name, own in movie.values.items()
+    ):
+        raise CannotTell(
+            f"The field changes, and {movie.frames} frames are too few to see how: it takes five."
+        )
+    return _of_still(movie, orders, moving)
+
+
+def suited(form: WeakForm, orders: tuple[int, int]) -> WeakForm:
+    """The same with test functions for derivatives up to these `orders` in time and in space."""
+    fixed = any(own.fixed for own in form.noise.values())
+    return replace(form, basis=basis_for(form.movie, orders, form.correlation, fixed))
+
+
+def _of_moving(movie: Movie, orders: tuple[int, int]) -> WeakForm:
+    flickers = {name: noise.flicker(movie, name) for name in movie.values}
+    correlation = max((noise.correlation(jumps) for jumps, _ in flickers.values()), key=len)
+    basis = basis_for(movie, orders, correlation)
+    each = {name: _noise_in(movie, name, basis, *flicker) for name, flicker in flickers.items()}
+    form = WeakForm(movie, basis, each, correlation)
+    return suited(form, orders) if any(own.fixed for own in each.values()) else form
+
+
+def _noise_in(movie: Movie, name: str, basis: Basis, jumps: np.ndarray, levels: np.ndarray) -> Noise:
+    least = max(movie.rounding[name], ROUNDING**2)
+    squares = jumps[:, movie.valid] ** 2
+    point, long_wave = float(squares.mean()), float(long_wave_variance(basis, jumps))
+    gain = noise.gain(squares.ravel(), levels[:, movie.valid].ravel())
+    if not basis.space.colouring:
+        # A fast signal leaks into the flicker, but far less into its fine detail.
+        detail = noise.fine_detail(jumps, movie.valid) ** 2
+        fine = float(np.nanmean(detail)) if not np.isnan(detail).all() else point
+        point, gain = (fine, (1.0, 0.0)) if fine < 0.8 * point else (point, gain)
+        # Where the two agree, the one from every point is far more precise.
+        long_wave = point if long_wave < 1.25 * point else long_wave
+    # A sensor's fixed pattern, or the grain of a reference image, survives in the mean frame.
+    mean = movie.values[name].mean(axis=0, keepdims=True)
+    fixed = noise.roughness(mean, movie.valid) - 2 * long_wave / movie.frames
+    return Noise(max(point, least), max(long_wave, least), fixed * (fixed > FIXED_PATTERN**2), gain)
+
+
+def _of_still(movie: Movie, orders: tuple[int, int], moving: WeakForm | None) -> WeakForm:
+    still, each, correlated = movie.averaged(), {}, False
+    for name, values in still.values.items():
+        left = moving.noise[name].long_wave / movie.frames if moving else 0.0
+        # Noise dithers the rounding, which then averages out with it.
+        rounding = movie.rounding[name] * (left * movie.frames < 4 * movie.rounding[name])
+        fixed = max(noise.roughness(values, movie.valid), rounding, (ROUNDING / 10) ** 2)
+        point = moving.noise[name].point / movie.frames if moving else 0.0
+        each[name] = Noise(max(point, fixed), max(left, fixed))
+        correlated |= left > 2 * fixed
+    correlation = moving.correlation if moving and correlated else ()
+    still = replace(still, may_change=max(noise.variance_in_time(movie, name) for name in each) > ROUNDING**2)
+    return WeakForm(still, basis_for(still, orders, correlation), each, correlation)
+
+
+def _stands_out(form: WeakForm, derivatives: list[str]) -> bool:
+    each = form.basis.noise(derivatives).of_each()
+    return any(
+        standing_out(
+            np.array(form.columns([Term(axes, field(name)) for axes in derivatives])),
+            each,
+            np.array(own.long_wave),
+        ).max()
+        > STANDS_OUT
+        for name, own in form.noise.items()
+    )

@@ -1,0 +1,89 @@
+"""`fit`: the parameters of an equation that the user writes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pdeid import fields
+from pdeid.equations.dimensions import dimensions
+from pdeid.equations.law import Law
+from pdeid.errors import InputError
+from pdeid.inference.adequacy import objection
+from pdeid.inference.estimate import Estimate
+from pdeid.inference.estimation import Estimation, orders_of
+from pdeid.inference.examination import movies_of, notes_on, weak_forms
+from pdeid.inference.measurement import Measurement
+from pdeid.inference.model import Model
+from pdeid.inference.scales import natural_sizes
+from pdeid.preparation.movie import CannotTell
+from pdeid.progress import Reporting, reporting
+
+Z = 1.959964  # standard errors in a 95% interval
+
+
+def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> Model:
+    """The parameters of an equation that fit the data best, with 95% intervals. It needs no starting values.
+
+    data: a DataArray with one to three of the axes x, y and z and, unless it is steady, t; a Dataset of
+        coupled fields and known inputs; or a list of either, which are repeats. It may be lazy, and is never
+        changed.
+    equation: its text, such as "u_t = D*lap(u) + r*u*(1 - u/K)", or the number of one of the paper's eight.
+    progress: True for a bar, or a function that takes the share that is done.
+    """
+    text, law, measurement = Measurement.of(data).bound(equation)
+    if law.unknowns:
+        raise InputError(f"{min(law.unknowns)} is an unknown function. Write it out with parameters.")
+    try:
+        with reporting(progress) as report:
+            movies = movies_of(measurement.repeats, report)
+        forms = weak_forms(movies, orders_of(law))
+        if orders_of(law)[0] and forms[0].movie.frames == 1:
+            raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")
+        estimation = Estimation(law, forms, natural_sizes(law, measurement.repeats))
+        misfit, reason = objection(estimation)
+        estimate = estimate_of(estimation, misfit, reason, notes_on(measurement.repeats, forms))
+    except CannotTell as refusal:
+        raise InputError(str(refusal)) from None
+    return model_of(text, law, measurement, estimate)
+
+
+def estimate_of(
+    estimation: Estimation, misfit: float, objection: str = "", notes: Sequence[str] = ()
+) -> Estimate:
+    open_, covariance = estimation.identifiability, estimation.covariance
+    fixed = covariance - open_.open_ @ open_.open_.T
+    combinations = {
+        text: (value, float(np.sqrt(abs(gradient @ fixed @ gradient))))
+        for text, (value, gradient) in open_.combinations.items()
+    }
+    return Estimate(
+        estimation.values,
+        covariance,
+        misfit,
+        not objection,
+        estimation.residuals,
+        tuple(notes),
+        dict.fromkeys(open_.names, (-np.inf, np.inf)),
+        " ".join(filter(None, [objection, open_.sentence])),
+        combinations,
+    )
+
+
+def model_of(text: str, law: Law, measurement: Measurement, estimate: Estimate) -> Model:
+    errors = zip(estimate.values.values(), np.sqrt(np.diag(estimate.covariance)).tolist(), strict=True)
+    numbers = dict(zip(estimate.values, errors, strict=True)) | estimate.combinations
+    intervals = {name: (value - Z * error, value + Z * error) for name, (value, error) in numbers.items()}
+    return Model(
+        text,
+        estimate.values,
+        intervals=intervals | estimate.intervals,
+        units={name: measurement.unit(powers) for name, powers in dimensions(law).items()},
+        derived={name: value for name, (value, _) in estimate.combinations.items()},
+        misfit=estimate.misfit,
+        holds=estimate.holds,
+        reason=estimate.reason,
+        assumptions=(*measurement.assumptions, *estimate.assumptions),
+        data=tuple(measurement.repeats),
+        bound=law,
+        residuals=estimate.residual,
+    )

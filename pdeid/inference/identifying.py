@@ -1,0 +1,172 @@
+"""`identify`: from a measurement to the equation that it singles out, or to the reason why there is none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+
+from pdeid import fields
+from pdeid.equations import COEFFICIENTS, TERM_TEXT
+from pdeid.errors import InputError
+from pdeid.inference.catalogue import MOST_FIELDS, library_for
+from pdeid.inference.discovered import discovered
+from pdeid.inference.examination import movies_of, notes_on, weak_forms
+from pdeid.inference.identifiability import listed
+from pdeid.inference.measurement import Measurement
+from pdeid.inference.quantities import coefficients_of, equation_of, quantities
+from pdeid.inference.result import Identification, OneOfEight
+from pdeid.inference.verdict import EIGHT, Verdict, decide, is_one_of_eight
+from pdeid.preparation.movie import CannotTell
+from pdeid.progress import Reporting, reporting
+from pdeid.threads import thread_map
+
+MOST_MODELS = 6
+MOST_TERMS = 20  # of the user's own
+
+
+def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[str] = ()) -> Identification:
+    """The equation that governs the data, with its numbers; or why none can be singled out.
+
+    data: a DataArray with one to three of the axes x, y and z and, unless it is steady, t; a Dataset of
+        coupled fields; or a list of either, which are repeats. It may be lazy, and is never changed.
+    progress: True for a bar, or a function that takes the share that is done.
+    terms: further terms for the library, such as ["sin(u)", "u_x**2"].
+    """
+    measurement = Measurement.of(data).real()
+    terms = [terms] if isinstance(terms, str) else terms
+    if not isinstance(terms, list | tuple) or len(terms) > MOST_TERMS:
+        raise InputError(f'`terms` is a list of up to {MOST_TERMS} texts, such as ["sin(u)"].')
+    if len(measurement.names) > MOST_FIELDS:
+        raise InputError(
+            f"There are {len(measurement.names)} real fields, and identify couples up to {MOST_FIELDS}. "
+            'Pick some, as in data[["u", "v"]], or write the equations for pdeid.fit.'
+        )
+    measurement, terms = measurement.with_terms(terms)
+    try:
+        with reporting(progress) as report:
+            movies = movies_of(measurement.repeats, report)
+        forms = weak_forms(movies, (2, 4))
+    except CannotTell as reason:
+        return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
+
+    # A variable with no time axis in a movie is a known input.
+    first = measurement.repeats[0]
+    names = [name for name in measurement.names if "t" not in measurement.axes or "t" in first[name].dims]
+    verdicts = [decide(forms, library_for(forms, name, terms)) for name in names]
+    notes = [
+        *notes_on(measurement.repeats, verdicts[0].search.problem.forms),
+        *(n for v in verdicts for n in v.notes),
+    ]
+    measurement = replace(measurement, assumptions=tuple(dict.fromkeys([*measurement.assumptions, *notes])))
+    return _found(dict(zip(names, verdicts, strict=True)), measurement)
+
+
+def _found(verdicts: dict[str, Verdict], measurement: Measurement) -> Identification:
+    first, alone = next(iter(verdicts.values())), len(measurement.names) == 1
+    doubts = [
+        own.doubt if alone else f"For {name}: {own.doubt}" for name, own in verdicts.items() if own.doubt
+    ]
+    eight = sorted(
+        filter(is_one_of_eight, first.fits * alone), key=lambda fit: (fit.length, equation_of(fit).number)
+    )
+    found = Identification(
+        "undetermined",
+        " ".join(doubts),
+        evidence=first.evidence if alone else {},
+        candidates=tuple(OneOfEight(equation_of(fit).number, coefficients_of(fit)) for fit in eight),
+        assumptions=measurement.assumptions,
+        misfit=max(own.best.misfit for own in verdicts.values()),
+    )
+    if not all(own.fits for own in verdicts.values()):
+        return found
+    best = {name: (own.search, own.best) for name, own in verdicts.items()}
+    if doubts:
+        others = [best | {name: (own.search, fit)} for name, own in verdicts.items() for fit in own.fits[1:]]
+        models = (
+            discovered(list(one.values()), measurement, sharp=False)[0]
+            for one in [best, *others][:MOST_MODELS]
+        )
+        return replace(found, models=tuple(models))
+
+    model, values = discovered(list(best.values()), measurement, sharp=True)
+    if not eight:
+        rival = _beyond_the_eight(list(verdicts.values()))
+        reason = f"Beyond the eight equations it has {rival}, and no other equation as short fits as well."
+        return replace(found, status="outside", reason=reason, rival=rival, model=model, models=(model,))
+    own = quantities(
+        first,
+        measurement,
+        values,
+        dict(zip(values, map(model.intervals.__getitem__, model.parameters), strict=True)),
+    )
+    equation = equation_of(first.best)
+    balance = (
+        f"The terms {listed([*map(TERM_TEXT.__getitem__, equation.terms), 'c∇²u'])} balance"
+        if equation.terms
+        else "∇²u is zero"
+    )
+    return replace(
+        found,
+        status="identified",
+        reason=f"{balance}, and no other term of the library is needed.",
+        candidates=(OneOfEight(equation.number, own["coefficients"]),),
+        model=model,
+        models=(model,),
+        **own,
+    )
+
+
+def _beyond_the_eight(verdicts: list[Verdict]) -> str:
+    groups = [
+        group
+        for own in verdicts
+        for key, group in own.best.catalogue.groups.items()
+        if key in own.best.choice - EIGHT
+    ]
+    words = list(dict.fromkeys(group.words for group in groups))
+    # The lower powers of a reaction are a part of it.
+    for lower, higher in (("a uniform source", "reaction"), ("a linear reaction", "a nonlinear reaction")):
+        words = [own for own in words if own != lower or not any(higher in other for other in words)]
+    if words or len(verdicts) > 1:
+        return listed(words) if words else "several fields"
+    return "opposite signs of e, d and c" if "diffusion" in verdicts[0].best.choice else "no c∇²u"
+
+
+def identify_each(dataset: xr.Dataset | xr.DataArray, progress: Reporting = None) -> xr.Dataset:
+    """`identify` along `sample`. Where no equation is identified, `equation` is 0 and the numbers are NaN.
+
+    The samples' own labels are kept, with `true_` before any name that the result uses too.
+    """
+    u = fields.stack_of(dataset)
+    # A lazy block is computed once for all its samples, and only the verdicts are kept.
+    sizes = u.chunksizes.get("sample") or (1,) * u.sizes["sample"]
+    small = u.size // max(u.sizes["sample"], 1) * max(sizes, default=1) <= 2**25
+
+    def verdicts(stop: int, size: int) -> list[Identification]:
+        block = u.isel(sample=slice(stop - size, stop))
+        block = block.compute(scheduler="synchronous") if small else block
+        return [identify(block.isel(sample=i)).without_data() for i in range(size)]
+
+    with reporting(progress) as report:
+        blocks = thread_map(lambda block: verdicts(*block), zip(np.cumsum(sizes), sizes, strict=True), report)
+    found = [one for block in blocks for one in block]
+    columns = {
+        "status": [one.status for one in found],
+        "equation": [one.equation or 0 for one in found],
+        "reason": [one.reason for one in found],
+        "model": [str(one.model or "") for one in found],
+        "rival": [one.rival or "" for one in found],
+    }
+    for name in COEFFICIENTS:
+        columns[name] = [one.coefficients[name] if one.coefficients else np.nan for one in found]
+        for end, suffix in enumerate(("low", "high")):
+            columns[f"{name}_{suffix}"] = [
+                one.intervals[name][end] if one.intervals else np.nan for one in found
+            ]
+    labels = {
+        f"true_{name}" if name in columns else name: label.variable
+        for name, label in u.coords.items()
+        if label.dims == ("sample",)
+    }
+    return xr.Dataset({name: ("sample", column) for name, column in columns.items()}, labels)

@@ -1,0 +1,104 @@
+"""One field's equation as a weak system, with the solver's errors that its terms may bring."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from pdeid.equations.calculus import partial
+from pdeid.equations.expression import Expression, Symbol, field
+from pdeid.equations.terms import Term, terms_of
+from pdeid.inference.solver_errors import errors_of
+from pdeid.preparation.excerpt import Scale
+from pdeid.weak_form.system import WeakForm, WeakSystem
+
+FEWEST_ROWS = 150  # that a misfit leaves in use
+
+Equation = Mapping[Term, float]
+
+
+def standardised(expression: Expression, scales: Mapping[str, Scale]) -> Expression:
+    """In terms of the standardised fields."""
+    return expression.substituted(
+        {name: field(name) * spread + level for name, (level, spread) in scales.items()}
+    )
+
+
+def equation_of(expression: Expression, scales: Mapping[str, Scale]) -> dict[Term, float]:
+    """The terms of an expression with no parameters, for the standardised fields and at a scale of its
+    own.
+    """
+    polynomial: dict[Term, float] = {}
+    for term, coefficient in terms_of(expression).items():
+        for part, factor in terms_of(_standardised(term.function, tuple(scales.items()))).items():
+            if part.function.varies or not term.axes:
+                key = part.along(term.axes)
+                polynomial[key] = polynomial.get(key, 0.0) + coefficient.number * factor.number
+    return polynomial
+
+
+@lru_cache(maxsize=256)
+def _standardised(function: Expression, scales: tuple[tuple[str, Scale], ...]) -> Expression:
+    return standardised(function, dict(scales))
+
+
+class Problem(WeakSystem):
+    """`errors` (term, error) holds each of a solver's errors, and `spreads` (error, term) their priors'
+    variances for each term's squared coefficient. The noise's variance is taken as `noise` times its
+    estimate.
+    """
+
+    def __init__(
+        self,
+        forms: Sequence[WeakForm],
+        name: str,
+        terms: Iterable[Term],
+        level: float = 1.0,
+        noise: float = 1.0,
+    ) -> None:
+        self.name, self.noise, self.own_terms = name, noise, list(dict.fromkeys(terms))
+        steps = {axis: max(form.movie.steps[axis] for form in forms) for axis in forms[0].movie.steps}
+        each = [(term, *error) for term in self.own_terms for error in errors_of(term, steps)]
+        errors = {error: place for place, error in enumerate(dict.fromkeys(error for _, error, _ in each))}
+        slopes = [Term(axis, field(name)) for axis in forms[0].movie.space]
+        added = [term for error in errors for term, _ in error]
+        super().__init__(forms, [*self.own_terms, *slopes, *added], [name], level)
+        self.slopes = np.array([self.place[term] for term in slopes])
+        # The square of the gentlest curvature that a slope has within the region.
+        gentlest = 4 / forms[0].basis.unit(2 * forms[0].movie.space[0])
+        self.curvatures = gentlest * np.array(
+            [term in [one.along(one.axes) for one in slopes] for term in self.terms]
+        )
+        # The smoothest few rows always count.
+        modes = np.hstack([np.divmod(block.rows, block.shape[1]) for block in self.blocks]) + 1
+        self.smoothest = 1 / (modes[0] * modes[1] ** 2)
+        self.sizes = np.sqrt((self.columns**2 + self.variances) @ self.smoothest) + 1e-150  # roughly
+        self._slopes: dict[Expression, float] = {}
+        self.errors = self.matrix(map(dict, errors))
+        self.spreads = np.zeros((len(errors), len(self.terms)))
+        for term, error, spread in each:
+            self.spreads[errors[error], self.place[term]] += spread**2
+
+    def matrix(self, equations: Iterable[Equation]) -> np.ndarray:
+        """(term, equation)."""
+        return np.reshape([self.vector(equation) for equation in equations], (-1, len(self.terms))).T
+
+    def mean_slope(self, function: Expression) -> float:
+        """Of a function by the equation's own field."""
+        if function not in self._slopes:
+            slope = partial(function, Symbol(self.name, "field"))
+            self._slopes[function] = self.forms[0].integrands.mean(slope) if slope.varies else slope.number
+        return self._slopes[function]
+
+    def recalibrated(self, cost: float, count: float) -> "Problem":
+        """Without the rows that are weaker than this cost over so many, and with no more noise than it has
+        room for. A fast signal passes for noise between frames, but not in what a fit leaves.
+        """
+        room = cost / max(0.7 * count - 3 * np.sqrt(2 * count), 1e-3 * count)
+        white = min(own.point / own.long_wave for form in self.forms for own in form.noise.values())
+        noise = next(one for one in (self.noise, min(white, self.noise), room / 100) if one <= room)
+        strengths = np.sort(np.hstack([form.strength(self.fields).ravel() for form in self.forms]))
+        level = max(min(cost / count, strengths[-FEWEST_ROWS:][0] / 3), noise)
+        if noise == self.noise and 1 / 3 < level / self.level < 3:
+            return self
+        return Problem(self.forms, self.name, self.own_terms, level, noise)

@@ -1,0 +1,171 @@
+"""A movie that is ready for the weak form: small, standardised, and with the same gaps in every frame."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pdeid.preparation.excerpt import Excerpt, Pair, Scale
+from pdeid.preparation.missing import eroded, without_gaps
+from pdeid.preparation.survey import wave_count
+
+LEAST_CHANGE = (
+    0.05  # in standard deviations of the field: below it, no part of a movie is busier than another
+)
+SETTLED_FRAMES = 20  # the fewest that are kept of a movie that settles
+MOST_PERIODS = {1: 36, 2: 14, 3: 7}  # that the test functions can follow, by the number of axes of space
+
+
+class CannotTell(Exception):
+    """The data hold no answer. The message is the reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class Movie:
+    values: dict[str, np.ndarray]  # (t, *space), zero where not `valid`
+    scales: dict[str, Scale]
+    sub_grid: dict[Pair, np.ndarray]  # the fields' covariance within each averaged block, less the noise's
+    valid: np.ndarray  # (*space)
+    points: dict[str, np.ndarray]  # along t and each axis of space, in the data's own units
+    steps: dict[str, float]  # the usual ones of the field as it was given
+    waves: dict[str, float]  # wavelengths and periods of the finest strong detail, along each axis
+    rounding: dict[str, float]  # the variance of each field's rounding to whole counts
+    flatness: float  # how far that rounding forms smooth terraces
+    clipped: bool  # whether the values pile up at the top of their range
+    bridged: bool  # whether gaps were filled in that may be walls
+    notes: tuple[str, ...]
+    may_change: bool = False  # whether it is the mean of frames whose noise could hide a slow change
+
+    @property
+    def space(self) -> str:
+        return "".join(self.points)[1:]
+
+    @property
+    def frames(self) -> int:
+        return len(self.points["t"])
+
+    def without_rim(self, width: int) -> "Movie":
+        """The same without the points near its sides and holes."""
+        valid, inner = eroded(self.valid, [2 * width + 1] * self.valid.ndim), slice(width, -width)
+        return replace(self._cut(dict.fromkeys(self.space, inner), valid), valid=valid)
+
+    def while_it_changes(self) -> "Movie":
+        """The same, cut short if it settles early or has more periods than the bumps can follow."""
+        most = MOST_PERIODS[len(self.space)]
+        frames = max(int(self.frames * most / self.waves["t"]), 7 * most)
+        if self.frames > 2 * SETTLED_FRAMES and (moved := np.cumsum(self.speeds))[-1] > LEAST_CHANGE:
+            settled = int(np.searchsorted(moved, 0.95 * moved[-1]))
+            frames = max(4 * settled, SETTLED_FRAMES) if 8 * settled < self.frames else frames
+        if frames >= self.frames:
+            return self
+        periods = max(1, self.waves["t"] * frames / self.frames)
+        return replace(self._cut({"t": slice(frames)}), waves=self.waves | {"t": periods})
+
+    def averaged(self) -> "Movie":
+        """The mean frame, as a snapshot."""
+        return replace(
+            self,
+            values={name: own.mean(axis=0, keepdims=True, dtype=float) for name, own in self.values.items()},
+            sub_grid={pair: own.mean(axis=0, keepdims=True) for pair, own in self.sub_grid.items()},
+            points=self.points | {"t": self.points["t"][:1]},
+        )
+
+    @cached_property
+    def speeds(self) -> np.ndarray:
+        """How much the large-scale pattern changes from each frame to the next, less what noise does."""
+        count = {1: 32, 2: 8, 3: 4}[len(self.space)]
+        blocks = [
+            np.eye(count, dtype=np.float32)[np.arange(n) * count // n] * np.float32(count / n)
+            for n in self.valid.shape
+        ]
+        coarse = np.hstack(
+            [along_each([b.T for b in blocks], own).reshape(self.frames, -1) for own in self.values.values()]
+        )
+        speeds = np.sqrt((np.diff(coarse, axis=0) ** 2).mean(axis=1))
+        floor = np.sort(speeds)[len(speeds) // 4]
+        # Steps that each drown in the noise still show as the way left to go to a settled end.
+        to_go = ((coarse - coarse[len(coarse) // 2 :].mean(axis=0)) ** 2).mean(axis=1) - 1.2 * floor**2
+        if to_go[len(coarse) // 2 :].max() < 0:
+            return -np.diff(np.sqrt(np.maximum.accumulate(to_go[::-1].clip(0))[::-1]))
+        return np.maximum(speeds - 1.5 * floor, 0)
+
+    def _cut(self, spans: dict[str, slice], valid: np.ndarray | None = None) -> "Movie":
+        index = tuple(spans.get(axis, slice(None)) for axis in self.points)
+        return replace(
+            self,
+            values={
+                name: own[index] if valid is None else own[index] * valid for name, own in self.values.items()
+            },
+            sub_grid={pair: own[index] for pair, own in self.sub_grid.items()},
+            points={axis: own[span] for (axis, own), span in zip(self.points.items(), index, strict=True)},
+        )
+
+
+def along(matrix: np.ndarray, values: np.ndarray, axis: int) -> np.ndarray:
+    """`matrix` applied along one axis, which is counted from the end, as a negative number."""
+    if axis == -1:
+        return (values.reshape(-1, values.shape[-1]) @ matrix.T).reshape(*values.shape[:-1], -1)
+    flat = matrix @ values.reshape(*values.shape[:axis], values.shape[axis], -1)
+    return flat.reshape(*flat.shape[:-1], *values.shape[axis + 1 :])
+
+
+def along_each(matrices: list[np.ndarray], values: np.ndarray) -> np.ndarray:
+    """One matrix along each of the last axes."""
+    for axis in range(-1, -len(matrices) - 1, -1):
+        values = along(matrices[axis].astype(values.dtype, copy=False), values, axis)
+    return values
+
+
+def movie_of(part: Excerpt) -> Movie:
+    values, covariances, bridged = part.values, part.covariances, False
+    points = {axis: _tidied(own) for axis, own in part.points.items()}
+    valid = np.ones([len(own) for own in points.values()][1:], bool)
+    if any(np.isnan(own.sum()) for own in values.values()):
+        values, frames, bridged = without_gaps(values, list(points.values())[1:])
+        points["t"], covariances = (
+            points["t"][frames],
+            {pair: own[frames] for pair, own in covariances.items()},
+        )
+        valid &= ~np.isnan(sum(values.values())).any(axis=0)
+        if not valid.any():
+            raise CannotTell("The data are too patchy: no point has a value for five frames in a row.")
+        values = {name: np.where(valid, own, np.float32(0)) for name, own in values.items()}
+    if all(
+        np.ptp(own[:, valid]) == 0 for own in (v[:: 1 + len(v) // 16] for v in values.values())
+    ) and not any(np.ptp(own[:, valid]) for own in values.values()):
+        raise CannotTell("The field is constant, which every equation allows.")
+
+    some = (slice(None), *(slice(1, None, 1 + n // round(256 ** (1 / valid.ndim))) for n in valid.shape))
+    series = [np.moveaxis(own[some], 0, -1) for own in values.values()]
+    return Movie(
+        values,
+        part.scales,
+        {pair: _beyond_noise(own, values[pair[0]], valid) for pair, own in covariances.items()},
+        valid,
+        points,
+        part.steps,
+        {"t": max(map(wave_count, series, series))} | part.waves,
+        part.rounding,
+        part.flatness,
+        part.clipped,
+        bridged,
+        part.notes,
+    ).while_it_changes()
+
+
+def _beyond_noise(covariance: np.ndarray, means: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """A block's covariance is the noise's, plus a share of its squared slope. The first is the intercept."""
+    covariance = np.nan_to_num(covariance, copy=False)
+    some = slice(None, None, 1 + len(means) // 8)
+    slopes = [np.gradient(means[some], axis=axis)[:, valid].ravel() for axis in range(1, means.ndim)]
+    slope = np.square(slopes).sum(axis=0)
+    calm = slope <= np.median(slope)
+    line = np.linalg.lstsq(np.vander(slope[calm], 2), covariance[some][:, valid].ravel()[calm])[0]
+    covariance -= np.float32(line[1])
+    return covariance
+
+
+def _tidied(points: np.ndarray) -> np.ndarray:
+    """Coordinates that are very close to even were even before they were written down."""
+    even = np.linspace(points[0], points[-1], len(points))
+    return even if np.abs(points - even).max() < 0.01 * np.ptp(points) / len(points) else points

@@ -1,0 +1,221 @@
+"""The values of a term's function on a noisy movie, without the bias that noise gives a nonlinear one.
+
+The mean of f(u + ε) is exp(σ²∂²/2) f(u) for Gaussian ε, so exp(−σ²∂²/2) f is unbiased. For a polynomial
+that series ends, in Hermite's polynomials. Any other function is replaced by its tangent at a smoothed copy
+of the field, which is linear in the noise.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement, product
+from math import factorial, prod
+from typing import Any
+
+import numpy as np
+
+from pdeid.equations.calculus import partial, variables
+from pdeid.equations.expression import Atom, Derivative, Expression, Symbol, total
+from pdeid.preparation.movie import Movie, along_each
+from pdeid.preparation.noise import Noise
+from pdeid.preparation.smoothing import continued, differences, smoothers
+
+_SAMPLED_VALUES = 2**15
+
+
+@lru_cache(maxsize=1024)
+def noisy_parts(function: Expression) -> tuple[Atom, ...]:
+    """The fields in it, and their derivatives."""
+    return tuple(atom for atom in variables(function) if Expression.of(atom).names("field"))
+
+
+def source_of(atom: Atom) -> tuple[str, str]:
+    """The field, and the axes that it is differentiated along."""
+    return Expression.of(atom).names("field")[0], atom.axes if isinstance(atom, Derivative) else ""
+
+
+@lru_cache(maxsize=1024)
+def is_polynomial(function: Expression) -> bool:
+    """In the fields alone, with no derivatives."""
+    return all(
+        (isinstance(atom, Symbol) and power > 0 and power % 1 == 0) or not Expression.of(atom).names("field")
+        for monomial in function.parts
+        for atom, power in monomial
+    )
+
+
+@lru_cache(maxsize=1024)
+def _hermite(function: Expression, pairs: tuple[tuple[str, str], ...]) -> Expression:
+    """exp(½ Σ V_ab ∂_a ∂_b) f, where the symbol "a b" stands for V_ab."""
+    summed, order = function, 0
+    while function.parts:
+        order += 1
+        function = total(
+            partial(partial(function, Symbol(a, "field")), Symbol(b, "field"))
+            * Symbol(f"{a} {b}", "parameter")
+            / (order * (1 + (a == b)))
+            for a, b in pairs
+        )
+        summed += function
+    return summed
+
+
+class Integrands:
+    """Functions of one movie's standardised fields and of its coordinates."""
+
+    def __init__(self, movie: Movie, noise: dict[str, Noise]) -> None:
+        self.movie, self.noise = movie, noise
+        self._pairs = tuple(movie.sub_grid) or tuple((name, name) for name in movie.values)
+        self._kept: dict[Any, Any] = {}
+
+    def values(self, function: Expression) -> np.ndarray:
+        """(t, *space), with length one along any axis that it does not vary along."""
+        if is_polynomial(function):
+            return self._array(_hermite(function, self._pairs).evaluated(self._measured))
+        summed = self._at_guide(function)
+        for atom in noisy_parts(function):
+            summed = summed + self.slope(function, atom) * (self._measured(atom) - self._guide(atom))
+        for one, other in product(noisy_parts(function), repeat=2):
+            if (curvature := partial(partial(function, one), other)).parts:
+                summed = summed + self._at_guide(curvature) * self._left_over(one, other) / 2
+        return self._array(summed)
+
+    def slope(self, function: Expression, atom: Atom) -> np.ndarray:
+        """How much of the noise in `atom` the values have."""
+        slope = partial(function, atom)
+        return self.values(slope) if is_polynomial(function) else self._array(self._at_guide(slope))
+
+    def mean(self, function: Expression) -> float:
+        """Roughly: over some of the points, and with the bias of their noise."""
+        with np.errstate(all="ignore"):
+            return float(np.mean(function.evaluated(lambda atom: self._sample(self._measured(atom)))))
+
+    def covariances(self, channels: list[tuple[Expression, str]]) -> np.ndarray:
+        """How the noise of some functions covaries, averaged over each frame: (channel, channel, frame).
+
+        A channel is the noise that reaches a function through the fields' derivatives along some axes. For
+        polynomials, Σₖ (−1)ᵏ⁺¹ σ²ᵏ/k! f⁽ᵏ⁾g⁽ᵏ⁾ over their unbiased derivatives is unbiased too.
+        """
+        sampled = [self._sampled(*channel) for channel in channels]
+        frames, count = self.movie.frames, len(self._places[0])
+        summed = np.zeros((frames, len(channels), len(channels)))
+        for names in {names for own in sampled for names in own}:
+            having = [place for place, own in enumerate(sampled) if names in own]
+            slopes = np.stack(
+                [np.broadcast_to(sampled[place][names], (frames, count)) for place in having], axis=1
+            )
+            weight = self.noise[names[0]].long_wave / prod(factorial(names.count(one)) for one in set(names))
+            weight *= prod(-self.noise[name].point for name in names[1:])
+            local = prod(self.noise[name].relative(self._sample(self.movie.values[name])) for name in names)
+            slopes = slopes * np.sqrt(np.broadcast_to(local, (frames, count)), dtype=float)[:, None]
+            summed[np.ix_(range(frames), having, having)] += weight / count * slopes @ slopes.swapaxes(1, 2)
+        return np.moveaxis(summed, 0, -1)
+
+    def differences(self, axes: str) -> list[np.ndarray]:
+        return [differences(own, axes.count(axis)) for axis, own in self.movie.points.items()]
+
+    def _sampled(self, function: Expression, axes: str) -> dict[tuple[str, ...], np.ndarray]:
+        """Its derivatives by the named fields, at some of the points."""
+        if not is_polynomial(function):
+            atoms = {source_of(atom): atom for atom in noisy_parts(function)}
+            return {
+                (name,): self._sample(self.slope(function, atom))
+                for (name, own), atom in atoms.items()
+                if own == axes
+            }
+        return {
+            names: _hermite(slope, self._pairs).evaluated(lambda atom: self._sample(self._measured(atom)))
+            for names, slope in _derivatives(function)
+        }
+
+    @cached_property
+    def _places(self) -> tuple[np.ndarray, ...]:
+        """Some of the valid points, less the outermost, which the test functions hardly feel."""
+        inner = np.zeros_like(self.movie.valid)
+        inner[tuple(slice(n // 16, n - n // 16) for n in inner.shape)] = True
+        places = np.argwhere(
+            inner & self.movie.valid if (inner & self.movie.valid).any() else self.movie.valid
+        )
+        count = min(len(places), max(256, _SAMPLED_VALUES // self.movie.frames))
+        # Steps of the golden ratio spread them evenly, and fall in with no pattern.
+        picks = (np.arange(count) * (5**0.5 - 1) / 2 % 1 * len(places)).astype(int)
+        return tuple(places[np.sort(picks) if count < len(places) else slice(None)].T)
+
+    def _sample(self, values: Any) -> Any:
+        if not np.ndim(values):
+            return values
+        index: tuple[Any, ...] = (slice(None), *self._places)
+        return np.broadcast_to(values, (len(values), *self.movie.valid.shape))[index]
+
+    def _array(self, values: Any) -> np.ndarray:
+        return np.array(values, ndmin=len(self.movie.points), copy=None)
+
+    def _measured(self, atom: Atom) -> Any:
+        if isinstance(atom, Symbol) and atom.kind == "field":
+            return self.movie.values[atom.name]
+        if atom not in self._kept:
+            self._kept[atom] = self._measure(atom)
+        return self._kept[atom]
+
+    def _measure(self, atom: Atom) -> Any:
+        movie = self.movie
+        if not isinstance(atom, Symbol):
+            name, axes = source_of(atom)
+            return along_each(
+                self.differences(axes), continued(movie.values[name], movie.valid).astype(float)
+            )
+        if atom.kind == "axis":
+            return movie.points[atom.name].reshape([-1 if axis == atom.name else 1 for axis in movie.points])
+        a, b = atom.name.split(" ")
+        noise = self.noise[a].point * self.noise[a].relative(movie.values[a]) if a == b else 0.0
+        return movie.sub_grid.get((a, b), 0.0) - noise
+
+    def _smoothed(self, name: str) -> tuple[list[np.ndarray], np.ndarray]:
+        if name not in self._kept:
+            values = continued(self.movie.values[name], self.movie.valid)
+            matrices = smoothers(self.movie, values, self.noise[name].point)
+            self._kept[name] = matrices, along_each(matrices, values.astype(float))
+        return self._kept[name]
+
+    def _guide(self, atom: Atom) -> Any:
+        if not Expression.of(atom).names("field"):
+            return self._measured(atom)
+        name, axes = source_of(atom)
+        if (name, axes) not in self._kept:
+            smooth = self._smoothed(name)[1]
+            self._kept[name, axes] = along_each(self.differences(axes), smooth) if axes else smooth
+        return self._kept[name, axes]
+
+    def _at_guide(self, function: Expression) -> Any:
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(function.evaluated(self._guide), posinf=0, neginf=0)
+
+    def _left_over(self, one: Atom, other: Atom) -> Any:
+        """What the tangent misses of the mean of one × other: detail within blocks, and the guide's noise."""
+        (a, axes), (b, other_axes) = source_of(one), source_of(other)
+        sub_grid = self.movie.sub_grid
+        within = 0.0 if axes or other_axes else sub_grid.get((a, b), sub_grid.get((b, a), 0.0))
+        if a != b:
+            return within
+        if (one, other) not in self._kept:
+            each = list(
+                zip(self.differences(axes), self.differences(other_axes), self._smoothed(a)[0], strict=True)
+            )
+            shared, own = (
+                prod(np.ix_(*(((p @ s) * (q @ s if twice else q)).sum(axis=1) for p, q, s in each)))
+                for twice in (False, True)
+            )
+            self._kept[one, other] = (
+                self.noise[a].point * self.noise[a].relative(self._smoothed(a)[1]) * (own - 2 * shared)
+            )
+        return within + self._kept[one, other]
+
+
+def _derivatives(function: Expression) -> Iterator[tuple[tuple[str, ...], Expression]]:
+    """A polynomial's derivatives of the first three orders, each with the fields that it is taken by."""
+    for order in (1, 2, 3):
+        for names in combinations_with_replacement(sorted(function.names("field")), order):
+            slope = function
+            for name in names:
+                slope = partial(slope, Symbol(name, "field"))
+            if slope.parts:
+                yield names, slope
