@@ -163,6 +163,12 @@ def coordinate(u: xr.DataArray | xr.Dataset, axis: str) -> np.ndarray:
     return points.values.astype(float)
 
 
+def is_even(points: np.ndarray) -> bool:
+    """To a hundredth of a step, as coordinates that were rounded in a file are."""
+    even = np.linspace(points[0], points[-1], len(points))
+    return bool(np.abs(points - even).max() <= 0.01 * (even[1] - even[0]))
+
+
 def unit(u: xr.DataArray | xr.Dataset, axis: str) -> str | None:
     """The unit of `coordinate(u, axis)`, if it is known."""
     if axis not in u.dims:

@@ -67,5 +67,6 @@ def _name(word: str) -> str:
 
 
 def _number(number: float) -> tuple[str, int]:
-    digits, _, power = f"{number:.10g}".partition("e")
+    digits, _, power = f"{number:{'.10g' if number < 1e6 else '.9e'}}".partition("e")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return (rf"{digits}\times 10^{{{int(power)}}}", PRODUCT) if power else (digits, ATOM)

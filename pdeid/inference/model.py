@@ -1,14 +1,17 @@
 """`Model`: an equation with its numbers. The solvers and the plots load on first use, as they are slow to."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import xarray as xr
 
 from pdeid import fields
-from pdeid.checks import whole
+from pdeid.checks import one_of, whole
 from pdeid.equations import export
 from pdeid.equations.binding import checked_values, numbers_of, unbound
 from pdeid.equations.latex import latex_of
@@ -17,6 +20,8 @@ from pdeid.equations.parser import axes_named
 from pdeid.equations.syntax import with_numbers
 from pdeid.errors import InputError
 from pdeid.inference import display
+from pdeid.plots.panels import Panel, model_panels
+from pdeid.reports.files import check_target, write_whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,6 +116,23 @@ class Model:
 
         return forecast(self.equation, self.law, self.parameters, self._repeat(repeat), t, edges)
 
+    def plot(self) -> Any:
+        """A HoloViews layout of the data, their replay, the difference and the residual."""
+        from pdeid.plots.verdict import layout
+
+        return layout(self._panels())
+
+    def save_figure(self, path: str | PathLike[str]) -> None:
+        """Write what `plot` shows, under the equation, as a figure two columns wide.
+
+        path: its name, which ends in .pdf, .svg or .png.
+        """
+        from pdeid.plots.printed import FORMATS, printed
+
+        kind = one_of("The figure's suffix", Path(path).suffix.lower().removeprefix("."), FORMATS)
+        check_target(path)
+        write_whole(path, printed(self._panels(), list(map(latex_of, self.shown.equations)), kind))
+
     def to_sympy(self) -> list[Any]:
         """A SymPy `Eq` for each field, with the numbers in place. A name with no value stays a symbol."""
         timed = "t" in (fields.axes_of(self.data[0]) if self.data else axes_named(self.equation))
@@ -144,6 +166,15 @@ class Model:
         if not self.data:
             raise InputError("This model has no data. Use model.simulate, or get a model from pdeid.fit.")
         return self.data[whole("repeat", repeat, 0, len(self.data) - 1)]
+
+    def _panels(self) -> list[list[Panel]]:
+        u = self._repeat(0)
+        try:
+            replay = self.replay()
+        except InputError as error:
+            warnings.warn(f"The figure has no replay. {error}", stacklevel=3)
+            replay = None
+        return model_panels(u, replay, self.residual if self.residuals else None)
 
     def _text(self, digits: int) -> str:
         return with_numbers(self.equation, numbers_of(self.parameters), digits)

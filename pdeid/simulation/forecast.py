@@ -10,9 +10,9 @@ import xarray as xr
 from pdeid import fields
 from pdeid.checks import one_of
 from pdeid.equations.law import Law
+from pdeid.equations.modes import HELD, INSULATED, PERIODIC, WALL
 from pdeid.errors import InputError
 from pdeid.simulation.forward import forward
-from pdeid.simulation.grid import HELD, INSULATED, PERIODIC, WALL
 from pdeid.simulation.initial import EDGES, joined, like, seconds, stamps_of
 from pdeid.simulation.recording import Recording
 from pdeid.simulation.replay import FRAMES, POINTS, averaged_inputs

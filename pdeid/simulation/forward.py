@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from pdeid.equations.modes import HELD, INSULATED, Modes, courses, linear_terms
 from pdeid.errors import InputError
 from pdeid.simulation.eight import coefficients_of
-from pdeid.simulation.grid import HELD, INSULATED, Grid, even_nodes
+from pdeid.simulation.grid import Grid, even_nodes
 from pdeid.simulation.lines import Lines, degenerate
-from pdeid.simulation.modes import Modes, courses, linear_terms
 from pdeid.simulation.problem import Problem
 from pdeid.simulation.solver import solve
 from pdeid.simulation.splines import nearest_filled, resampled

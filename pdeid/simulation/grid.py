@@ -11,8 +11,9 @@ from operator import matmul
 import numpy as np
 from scipy import ndimage, sparse
 
-# An edge lies on the outer nodes or, for a wall, half a step beyond them, as at the rim of a picture.
-PERIODIC, HELD, INSULATED, WALL = "periodic", "held", "insulated", "wall"
+from pdeid.equations.modes import HELD, INSULATED, PERIODIC, WALL
+from pdeid.fields import is_even
+
 # The weights of 1, δ², δ⁴, … in each derivative. An odd one has a factor μδ besides.
 _SERIES = {
     1: (1, -1 / 6, 1 / 30, -1 / 140),
@@ -104,9 +105,3 @@ def even_nodes(points: np.ndarray, factor: int = 1, edges: str = HELD) -> np.nda
         return np.linspace(points[0], points[-1], count * factor + 1)
     shift = (1 - factor) / 2 if edges == WALL else 0
     return points[0] + (np.arange((count + 1) * factor) + shift) * step / factor
-
-
-def is_even(points: np.ndarray) -> bool:
-    """To a hundredth of a step, as coordinates that were rounded in a file are."""
-    even = np.linspace(points[0], points[-1], len(points))
-    return bool(np.abs(points - even).max() <= 0.01 * (even[1] - even[0]))

@@ -11,10 +11,10 @@ from pdeid import fields
 from pdeid.checks import one_of
 from pdeid.equations.binding import numbers_of, unbound
 from pdeid.equations.law import Law
+from pdeid.equations.modes import HELD, INSULATED, PERIODIC, WALL
 from pdeid.equations.parser import parse
 from pdeid.errors import InputError
 from pdeid.simulation.forward import forward
-from pdeid.simulation.grid import HELD, INSULATED, PERIODIC, WALL
 from pdeid.simulation.system import System
 
 EDGES = (INSULATED, HELD, PERIODIC)

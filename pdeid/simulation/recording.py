@@ -9,9 +9,9 @@ import xarray as xr
 from scipy import ndimage
 
 from pdeid import fields
+from pdeid.equations.modes import linear_terms
 from pdeid.errors import InputError
 from pdeid.preparation.gaps import filled
-from pdeid.simulation.modes import linear_terms
 from pdeid.simulation.splines import denoised, in_time, nearest_filled
 from pdeid.simulation.system import System
 from pdeid.threads import thread_map

@@ -12,9 +12,10 @@ from scipy import ndimage
 from pdeid import fields
 from pdeid.equations import Coefficients
 from pdeid.equations.law import Law
+from pdeid.equations.modes import HELD
 from pdeid.errors import InputError
 from pdeid.simulation.eight import coefficients_of
-from pdeid.simulation.grid import HELD, Grid, even_nodes
+from pdeid.simulation.grid import Grid, even_nodes
 from pdeid.simulation.lines import Lines, degenerate
 from pdeid.simulation.problem import Drive, Problem
 from pdeid.simulation.recording import Recording

@@ -82,6 +82,7 @@ def conservative(expression: Expression) -> Expression:
     return total(by_parts(Expression([part])) for part in expression.mapped(unnested).parts.items())
 
 
+@lru_cache(maxsize=256)
 def strengths(expression: Expression) -> dict[tuple[str, str], Expression]:
     """What multiplies a small ripple's derivative in it, by the field's name and the axes."""
     expanded = chain_rule(expression)

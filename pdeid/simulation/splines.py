@@ -39,10 +39,14 @@ def resampled(
     return values
 
 
+def sites(points: np.ndarray, count: int) -> np.ndarray:
+    """`count` places from the first point to the last, dense where the points are."""
+    return np.interp(np.linspace(0, len(points) - 1, count), np.arange(len(points)), points)
+
+
 def basis(points: np.ndarray, count: int) -> BSpline:
-    """`count` splines, side by side along a last axis, that are as dense as the points are."""
-    sites = np.interp(np.linspace(0, len(points) - 1, count), np.arange(len(points)), points)
-    return make_interp_spline(sites, np.eye(count), min(_DEGREE, count - 1))
+    """Splines, side by side along a last axis, each of which is 1 at its own site and 0 at the others."""
+    return make_interp_spline(sites(points, count), np.eye(count), min(_DEGREE, count - 1))
 
 
 def splines_needed(points: np.ndarray, lines: np.ndarray) -> int:

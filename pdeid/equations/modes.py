@@ -10,9 +10,9 @@ from scipy import fft
 from pdeid.equations.expression import Expression, field
 from pdeid.equations.law import Law
 from pdeid.equations.terms import terms_of
-from pdeid.simulation.grid import HELD, INSULATED, PERIODIC, WALL
 
-HELD_WALL = "held wall"
+# An edge lies on the outer nodes or, for a wall, half a step beyond them, as at the rim of a picture.
+PERIODIC, HELD, INSULATED, WALL, HELD_WALL = "periodic", "held", "insulated", "wall", "held wall"
 # The transform, its inverse, its type, the lowest mode's number, and the domain's steps less its nodes.
 _REFLECTED = {
     INSULATED: (fft.dctn, fft.idctn, 1, 0, -1),
