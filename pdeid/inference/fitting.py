@@ -31,14 +31,16 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
     progress: True for a bar, or a function that takes the share that is done.
     """
     text, law, measurement = Measurement.of(data).bound(equation)
-    if law.unknowns:
-        raise InputError(f"{min(law.unknowns)} is an unknown function. Write it out with parameters.")
     try:
         with reporting(progress) as report:
             movies = movies_of(measurement.repeats, report)
         forms = weak_forms(movies, orders_of(law))
         if orders_of(law)[0] and forms[0].movie.frames == 1:
             raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")
+        if law.unknowns:
+            from pdeid.inference.maps.models import fit_with_maps  # SciPy's splines are slow to load.
+
+            return fit_with_maps(text, law, measurement, forms)
         estimation = Estimation(law, forms, natural_sizes(law, measurement.repeats))
         misfit, reason = objection(estimation)
         estimate = estimate_of(estimation, misfit, reason, notes_on(measurement.repeats, forms))
