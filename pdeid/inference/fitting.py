@@ -14,6 +14,7 @@ from pdeid.inference.estimation import Estimation, orders_of
 from pdeid.inference.examination import movies_of, notes_on, weak_forms
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
+from pdeid.inference.polish import polish
 from pdeid.inference.scales import natural_sizes
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
@@ -45,8 +46,10 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
         misfit, reason = objection(estimation)
         estimate = estimate_of(estimation, misfit, reason, notes_on(measurement.repeats, forms))
     except CannotTell as refusal:
+        if simulated := polish(law, measurement.repeats, None):
+            return model_of(text, law, measurement, simulated)
         raise InputError(str(refusal)) from None
-    return model_of(text, law, measurement, estimate)
+    return model_of(text, law, measurement, polish(law, measurement.repeats, estimate) or estimate)
 
 
 def estimate_of(

@@ -1,0 +1,160 @@
+"""Few positions or few frames on a line: the estimate from simulations, and its intervals."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+
+from pdeid.equations.dimensions import dimensions
+from pdeid.equations.law import Law
+from pdeid.errors import InputError
+from pdeid.inference.estimate import Estimate
+from pdeid.inference.identifiability import identifiability
+from pdeid.inference.polish.collocation import Budget, Exhausted
+from pdeid.inference.polish.leftover import CHANCE, Leftover
+from pdeid.inference.polish.shooting import Point, Shooting, Trial
+from pdeid.inference.scales import natural_sizes
+
+MOST_VALUES, MOST_REPEATS = 2**22, 24
+LEAST_NOISE = 1e-4  # as a share of the field's spread
+UNSURE = 0.01  # A smaller misfit may come from what the edges did between the frames.
+SECONDS = 8
+Z = 1.96
+NOTE = "As the data are sparse, the equation was simulated and fitted to them, start and edges included."
+PINNED = "The values are those from the first frame as measured, and the intervals cover a fitted start too."
+
+
+def by_simulation(law: Law, repeats: list[xr.Dataset], start: Estimate | None) -> Estimate | None:
+    """None if the law is not of second order in space, or the data are too few or too many."""
+    if len(repeats) > MOST_REPEATS or sum(one[law.fields[0]].size for one in repeats) > MOST_VALUES:
+        return None
+    try:
+        trials = [Trial.of(law, one) for one in repeats]
+    except InputError:
+        return None
+    if trials[0].system.order != 2 or min(min(len(one.t) + 2, len(one.x)) for one in trials) < 4:
+        return None
+    try:
+        found = _estimate(law, trials, natural_sizes(law, repeats), start)
+    except (Exhausted, np.linalg.LinAlgError):
+        return None
+    if found is None or start is None:
+        return found
+    if not found.holds and start.holds and found.misfit < UNSURE:
+        found = replace(found, holds=True, reason=start.reason)
+    spans = [np.log(np.diag(one.covariance)).sum() for one in (found, start)]
+    return None if found.holds and start.holds and spans[0] > spans[1] else found
+
+
+def _estimate(
+    law: Law, trials: list[Trial], sizes: dict[str, float], start: Estimate | None
+) -> Estimate | None:
+    spreads = np.mean([np.nanstd(one.data, axis=(1, 2)) for one in trials], axis=0)
+    rough = Shooting(trials, law.parameters, 0.03 * spreads, Budget(SECONDS * len(trials) ** 0.5))
+    if not spreads.all() or not (point := _searched(rough, sizes, start)).blocks:
+        return None
+    rough = replace(rough, noise=np.maximum(Leftover(rough, point).noise, LEAST_NOISE * spreads))
+    point = rough.descended(rough.at(point.values, point.sides), steps=15)
+    fine = rough.finer()
+    best = fine.descended(fine.at(point.values, point.sides), steps=8)
+    if not best.blocks or (left := Leftover(fine, best)).freedom < 1:
+        return None
+
+    values = dict(zip(law.parameters, best.values.tolist(), strict=True))
+    # A parameter whose dimensions are open has no natural size but its own.
+    sizes = {
+        name: sizes[name] if own is not None else abs(values[name]) for name, own in dimensions(law).items()
+    }
+    open_ = identifiability(lambda at: left.slopes_at(np.array([*at.values()])), values, sizes)
+    white, inflation = open_.inverse @ open_.inverse.T, left.inflation(open_.inverse)
+    # The finer solver's change to the values bounds its own error.
+    unsure = np.diag(((best.values - point.values) / 2) ** 2 + (LEAST_NOISE * best.values) ** 2)
+    fixed = white * np.sqrt(np.outer(inflation, inflation)) * (left.quantile / Z) ** 2 + unsure
+    misfit, objection = left.objection(spreads)
+    pinned = _from_the_first_frame(fine, best) if misfit > UNSURE and objection and not open_.names else None
+
+    intervals = {}
+    for k, (name, value) in enumerate(values.items()):
+        reach = np.inf if name in open_.names else Z * np.sqrt(fixed[k, k])
+        ends = [value - reach, value + reach]
+        if not open_.names and reach > 0.2 * abs(value):  # So far out, χ² is no parabola.
+            with suppress(Exhausted):
+                ends = _profile(
+                    rough, point, k, reach, reach**2 / white[k, k] * left.variance, white[k] / white[k, k]
+                )
+        ends += [value, *([] if pinned is None else np.add(ends, pinned[k] - value))]
+        # Neither method can claim more for a law that both reject, as when the points are too far apart.
+        ends += [start.values[name]] if objection and start and not start.holds and pinned is None else []
+        intervals[name] = (float(min(ends)), float(max(ends)))
+    return Estimate(
+        values if pinned is None else dict(zip(values, pinned.tolist(), strict=True)),
+        fixed + open_.open_ @ open_.open_.T,
+        misfit,
+        not objection,
+        lambda: [one.labelled(movie) for one, movie in zip(trials, left.movies, strict=True)],
+        (NOTE,) if pinned is None else (NOTE, PINNED),
+        intervals,
+        " ".join(filter(None, [objection, open_.sentence])),
+        {
+            text: (value, float(np.sqrt(slope @ fixed @ slope)))
+            for text, (value, slope) in open_.combinations.items()
+        },
+    )
+
+
+def _searched(shooting: Shooting, sizes: dict[str, float], start: Estimate | None) -> Point:
+    """The lower of the descents from the two best of some rough guesses."""
+    natural = np.array([sizes[name] for name in shooting.names])
+    guesses = [shooting.balanced(natural), *(natural * factor for factor in (0.1, 1, 10))]
+    guesses += [np.abs(guesses[0])] * bool((guesses[0] < 0).any())
+    guesses += [np.array([start.values[name] for name in shooting.names])] if start else []
+    first, second, *_ = sorted(guesses, key=lambda values: shooting.at(values, more=None).cost)
+    points = [shooting.descended(shooting.at(first))]
+    if not points[0].blocks or Leftover(shooting, points[0]).roughness()[0] < CHANCE:
+        points.append(shooting.descended(shooting.at(second), steps=20))
+    return min(points, key=lambda point: point.cost)
+
+
+def _from_the_first_frame(shooting: Shooting, best: Point) -> np.ndarray | None:
+    """Where a law does not hold, a free start bends to hide that, and takes the parameters with it."""
+    if shooting.trials[0].system.steady or any(len(one.x) < len(one.t) for one in shooting.trials):
+        return None
+    pinned = replace(shooting, trials=[one.pinned() for one in shooting.trials])
+    point = pinned.descended(pinned.at(best.values))
+    return point.values if point.blocks else None
+
+
+def _profile(
+    shooting: Shooting, best: Point, k: int, reach: float, rise: float, along: np.ndarray
+) -> list[float]:
+    """The interval of parameter k. It stops at zero if the law cannot be simulated with the other sign."""
+    ends = [_profiled(shooting, best, k, side * reach, rise, along) for side in (-1, 1)]
+    flipped = np.where(np.arange(len(best.values)) == k, -best.values, best.values)
+    return (
+        ends
+        if shooting.at(flipped, more=None).blocks
+        else [end * (end * best.values[k] > 0) + 0.0 for end in ends]
+    )
+
+
+def _profiled(shooting: Shooting, best: Point, k: int, reach: float, rise: float, along: np.ndarray) -> float:
+    """Where χ² has risen by `rise` as parameter k moves, first by `reach`, with all else fitted again."""
+    value, last, inside, outside = best.values[k], best, (0.0, 0.0), (np.inf, np.inf)
+    share = 1.0
+    for _ in range(7):
+        moved = last.values + along * (value + share * reach - last.values[k])
+        if not (point := shooting.at(moved, last.sides)).blocks:
+            point = shooting.at(np.where(np.arange(len(moved)) == k, moved, last.values), last.sides)
+        point = shooting.descended(point, fixed=k, steps=5)
+        root = np.sqrt(max(point.cost - best.cost, 0) / rise)
+        if abs(root - 1) < 0.1:
+            return float(value + share * reach / root)
+        inside, outside, last = ((share, root), outside, point) if root < 1 else (inside, (share, root), last)
+        if np.isfinite(outside[1]):
+            share = float(np.interp(1, [inside[1], outside[1]], [inside[0], outside[0]]))
+        elif outside[0] < np.inf:  # The law cannot be simulated there, as with a negative diffusivity.
+            share = (inside[0] + outside[0]) / 2
+        else:
+            share *= min(1.2 / (root + 1e-9), 4)
+    return float(value + reach * (share if np.isfinite(outside[1]) else outside[0]))
