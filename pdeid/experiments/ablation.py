@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from pdeid.checks import one_of
+from pdeid.checks import one_of, several
+from pdeid.errors import InputError
 from pdeid.experiments import folds
 from pdeid.experiments.protocols import term_probabilities
 from pdeid.models.table import Table, equations_of
 from pdeid.models.terms import likeliest_equations
-from pdeid.threads import Progress, thread_map
+from pdeid.progress import Reporting, reporting
+from pdeid.threads import thread_map
 
 PROTOCOLS = ("leave_one_out", "split")
 
@@ -20,7 +22,7 @@ def ablation(
     held_out: int | None = None,
     seed: int = 0,
     protocols: Sequence[str] = PROTOCOLS,
-    progress: Progress | None = None,
+    progress: Reporting = None,
 ) -> xr.DataArray:
     """The accuracy (protocol, mode, family), the modes being "alone" and "without".
 
@@ -31,6 +33,9 @@ def ablation(
     families = list(dict.fromkeys(table.families))
     alone = [table.families == family for family in families]
     selections = [*alone, *(~columns for columns in alone), np.ones(table.names.size, bool)]
+    protocols = [protocols] if isinstance(protocols, str) else several("protocols", protocols, '["split"]')
+    if not protocols:
+        raise InputError(f"No protocol is chosen. Choose at least one of {', '.join(PROTOCOLS)}.")
     tests = [
         folds.stratified(equations, seed)
         if one_of("A protocol", protocol, PROTOCOLS) == "split"
@@ -51,7 +56,9 @@ def ablation(
         return int((likeliest_equations(probability) == equations[fold]).sum())
 
     right, tested = np.zeros((2, len(tests), len(selections)))
-    for (row, column, fold), count in zip(jobs, thread_map(count_right, jobs, progress), strict=True):
+    with reporting(progress) as report:
+        counts = thread_map(count_right, jobs, report)
+    for (row, column, fold), count in zip(jobs, counts, strict=True):
         right[row, column] += count
         tested[row, column] += fold.sum()
     accuracy = right / np.where(tested, tested, np.nan)

@@ -7,10 +7,11 @@ from pdeid.features.family import TERM_MODELS
 from pdeid.models.pipeline import fit_pipeline
 from pdeid.models.table import Table, equations_of
 from pdeid.models.trees import fit_trees
-from pdeid.threads import Progress, part_of, thread_map
+from pdeid.progress import Reporting, reporting
+from pdeid.threads import part_of, thread_map
 
 
-def importance(features: xr.DataArray, progress: Progress | None = None) -> xr.DataArray:
+def importance(features: xr.DataArray, progress: Reporting = None) -> xr.DataArray:
     """Each family's gain over the number of its features that a model reads, as a share: (model, family).
 
     The models are the four of the term pipeline and the one eight-class model. A family that a model does not
@@ -18,10 +19,11 @@ def importance(features: xr.DataArray, progress: Progress | None = None) -> xr.D
     """
     table, equations = Table.of(features), equations_of(features)
     families = list(dict.fromkeys(table.families))
-    models = fit_pipeline(table, equations, part_of(progress, 0, 2)).models
-    (eight_class,) = thread_map(
-        lambda values: fit_trees(values, equations), [table.values], part_of(progress, 1, 2)
-    )
+    with reporting(progress) as report:
+        models = fit_pipeline(table, equations, part_of(report, 0, 2)).models
+        (eight_class,) = thread_map(
+            lambda values: fit_trees(values, equations), [table.values], part_of(report, 1, 2)
+        )
     readers = [(models[model], table.families[table.columns_of(model)]) for model in TERM_MODELS]
 
     gain = np.zeros((len(readers) + 1, len(families)))

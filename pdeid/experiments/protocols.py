@@ -11,6 +11,7 @@ from pdeid.models.pipeline import fit_pipeline
 from pdeid.models.table import Table, equations_of
 from pdeid.models.terms import predictions
 from pdeid.models.trees import fit_trees
+from pdeid.progress import Reporting, reporting
 from pdeid.threads import Progress, thread_map
 
 
@@ -19,28 +20,30 @@ def leave_one_out(
     model: str = "xgboost",
     held_out: int | None = None,
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: Reporting = None,
 ) -> Result:
     """Test each equation, or only `held_out`, on a model trained on the others.
 
     `model` is "xgboost", which takes features, or "cnn", which takes the dataset. Only the CNN is random.
     """
     one_of("model", model, ("xgboost", "cnn"))
-    return _tested(features, model, folds.each_equation(equations_of(features), held_out), seed, progress)
+    with reporting(progress) as report:
+        return _tested(features, model, folds.each_equation(equations_of(features), held_out), seed, report)
 
 
 def split_test(
     features: xr.DataArray | xr.Dataset,
     model: str = "xgboost",
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: Reporting = None,
 ) -> Result:
     """Train on four fifths of each equation's samples and test on the rest.
 
     `model` is as in `leave_one_out`, or "eight_class": one XGBoost model that names the equation outright.
     """
     one_of("model", model, ("xgboost", "eight_class", "cnn"))
-    return _tested(features, model, folds.stratified(equations_of(features), seed), seed, progress)
+    with reporting(progress) as report:
+        return _tested(features, model, folds.stratified(equations_of(features), seed), seed, report)
 
 
 def term_probabilities(table: Table, equations: np.ndarray, fold: np.ndarray) -> np.ndarray:

@@ -11,13 +11,14 @@ from pdeid.features.envelopes import envelope, turning_points
 from pdeid.features.signal import ROUNDING
 from pdeid.fields import stack_of
 from pdeid.inference import identifying
-from pdeid.threads import Progress, thread_map
+from pdeid.progress import Reporting, reporting
+from pdeid.threads import thread_map
 
 APPROACHES = ("front speed", "envelope decay", "regression", "identify")
 READ = ("c", "d", "B")
 
 
-def coefficient_readings(dataset: xr.Dataset, progress: Progress | None = None) -> xr.Dataset:
+def coefficient_readings(dataset: xr.Dataset, progress: Reporting = None) -> xr.Dataset:
     """The `truth` (sample, coefficient) and `estimate` (sample, approach, coefficient) of c, d and |B|.
 
     The paper's three methods are told the true equation; `identify` is not. An estimate is NaN where a
@@ -26,7 +27,8 @@ def coefficient_readings(dataset: xr.Dataset, progress: Progress | None = None) 
     movies = stack_of(dataset)
     if missing := [name for name in ("equation", *COEFFICIENTS) if name not in movies.coords]:
         raise InputError(f"The samples lack {', '.join(missing)}. Pass a dataset from make_dataset.")
-    rows = thread_map(lambda u: _read(u.compute(scheduler="synchronous")), movies, progress)
+    with reporting(progress) as report:
+        rows = thread_map(lambda u: _read(u.compute(scheduler="synchronous")), movies, report)
     truth, estimate = map(np.array, zip(*rows, strict=True))
     return xr.Dataset(
         {

@@ -11,7 +11,9 @@ from pdeid.experiments.result import Result
 from pdeid.experiments.study_features import study_features
 from pdeid.features import FAMILIES, extract_features
 from pdeid.features.catalogue import FAMILY_SETS
+from pdeid.progress import Reporting, reporting
 from pdeid.simulation import Study, make_dataset
+from pdeid.simulation.study import study_or
 from pdeid.threads import Progress, has_cluster, part_of
 
 
@@ -28,8 +30,13 @@ class Reproduction:
     importance: xr.DataArray
 
 
-def reproduce(study: Study, cnn: bool = False, progress: Progress | None = None) -> Reproduction:
+def reproduce(study: Study, cnn: bool = False, progress: Reporting = None) -> Reproduction:
     """The movies and features come from the Dask cluster if one is active."""
+    with reporting(progress) as report:
+        return _reproduce(study_or(study), cnn, report)
+
+
+def _reproduce(study: Study, cnn: bool, progress: Progress | None) -> Reproduction:
     parts = (part_of(progress, index, 4 if cnn else 2) for index in range(4))
     if cnn:
         import pdeid.models.cnn  # noqa: F401 (without torch, fail before the long work)

@@ -7,11 +7,14 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
+from pdeid.checks import several, whole
+from pdeid.errors import InputError
 from pdeid.experiments.protocols import leave_one_out
 from pdeid.experiments.study_features import study_features
 from pdeid.features.catalogue import FAMILY_SETS, Choice, chosen
-from pdeid.simulation.study import Study
-from pdeid.threads import Progress, part_of
+from pdeid.progress import Reporting, reporting
+from pdeid.simulation.study import Study, study_or
+from pdeid.threads import part_of
 
 
 def robustness(
@@ -21,33 +24,43 @@ def robustness(
     solver_points: Sequence[int] | None = None,
     points: Sequence[int] = (11, 21, 41),
     held_out: int | None = None,
-    progress: Progress | None = None,
+    progress: Reporting = None,
 ) -> xr.Dataset:
     """The accuracy of each set of families as one setting of `study` changes, by default of 64 samples.
 
     The variables are `against_noise`, `against_solver_points` (by default 2, 3 and 4 solver cells to each of
     the movie's) and `against_points`, the movie's own resolution.
     """
-    study = Study(samples=64) if study is None else study
+    study = study_or(study, samples=64)
+    if not isinstance(family_sets, Mapping) or not family_sets:
+        raise InputError(
+            f'family_sets names each set, as in {{"mine": ["motion"]}}, not {family_sets!r:.80}.'
+        )
     if solver_points is None:
         least = max(2, math.ceil(study.peclet[1] / (study.points - 1)))
         solver_points = [k * (study.points - 1) + 1 for k in range(least, least + 3)]
     sweeps = {
-        "noise": [replace(study, noise=level) for level in noise],
-        "solver_points": [replace(study, solver_points=count) for count in solver_points],
-        "points": [_resampled(study, count) for count in points],
+        "noise": [replace(study, noise=level) for level in several("noise", noise, "[0, 0.1]")],
+        "solver_points": [
+            replace(study, solver_points=count)
+            for count in several("solver_points", solver_points, "[41, 61]")
+        ],
+        "points": [
+            _resampled(study, whole("points", count, 5)) for count in several("points", points, "[11, 21]")
+        ],
     }
     sets = [chosen(families) for families in family_sets.values()]
     variants = list(dict.fromkeys(variant for sweep in sweeps.values() for variant in sweep))
     accuracy = {}
-    for done, variant in enumerate(variants):
-        # One pass over the movies serves every set.
-        study_features(
-            variant, [family for each in sets for family in each], part_of(progress, done, len(variants))
-        )
-        accuracy[variant] = [
-            leave_one_out(study_features(variant, each), held_out=held_out).accuracy for each in sets
-        ]
+    with reporting(progress) as report:
+        for done, variant in enumerate(variants):
+            # One pass over the movies serves every set.
+            study_features(
+                variant, [family for each in sets for family in each], part_of(report, done, len(variants))
+            )
+            accuracy[variant] = [
+                leave_one_out(study_features(variant, each), held_out=held_out).accuracy for each in sets
+            ]
     return xr.Dataset(
         {
             f"against_{setting}": xr.DataArray(

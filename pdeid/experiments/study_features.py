@@ -10,16 +10,17 @@ from pdeid.equations import EQUATIONS
 from pdeid.features.catalogue import Choice, chosen
 from pdeid.features.extraction import labelled, measure_all
 from pdeid.features.family import Family
+from pdeid.progress import Reporting, reporting
 from pdeid.simulation.dataset import attrs_of, labels_of
 from pdeid.simulation.samples import movies_of
 from pdeid.simulation.study import Study
-from pdeid.threads import Progress, thread_map
+from pdeid.threads import thread_map
 
 # Samples of one equation.
 BLOCK = 16
 
 
-def study_features(study: Study, families: Choice = None, progress: Progress | None = None) -> xr.DataArray:
+def study_features(study: Study, families: Choice = None, progress: Reporting = None) -> xr.DataArray:
     """What `extract_features(make_dataset(study), families)` gives, reusing earlier work."""
     asked, stride = chosen(families), len(EQUATIONS)
     blocks = [
@@ -31,7 +32,8 @@ def study_features(study: Study, families: Choice = None, progress: Progress | N
         for offset, equation in enumerate(EQUATIONS.values())
     ]
     values = np.empty((study.samples * stride, sum(len(family.features) for family in asked)))
-    parts = thread_map(lambda block: _block_features(*block, asked), blocks, progress)
+    with reporting(progress) as report:
+        parts = thread_map(lambda block: _block_features(*block, asked), blocks, report)
     for (_, samples), part in zip(blocks, parts, strict=True):
         values[samples] = part
     return labelled(values, asked, labels_of(study), attrs_of(study))

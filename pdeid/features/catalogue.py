@@ -1,8 +1,8 @@
 """The families by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from pdeid.checks import one_of
+from pdeid.checks import one_of, several
 from pdeid.errors import InputError
 from pdeid.features.amplitude import AMPLITUDE
 from pdeid.features.balance import BALANCE
@@ -24,9 +24,11 @@ def chosen(families: Choice) -> tuple[Family, ...]:
     """The families asked for: the built-in ones in their usual order, then any of the user's own."""
     if isinstance(families, str | Family):
         families = [families]
+    elif isinstance(families, Mapping):
+        families = list(families)
     asked = dict.fromkeys(
         family if isinstance(family, Family) else FAMILIES[one_of("A family", family, FAMILIES)]
-        for family in (PAPER_FAMILIES if families is None else families)
+        for family in (PAPER_FAMILIES if families is None else several("families", families, '["motion"]'))
     )
     if not asked:
         raise InputError(f"No feature family is chosen. Choose at least one of {', '.join(FAMILIES)}.")

@@ -12,14 +12,15 @@ from pdeid.errors import InputError
 from pdeid.features.catalogue import Choice, chosen
 from pdeid.features.family import TERM_MODELS, Family, Movies
 from pdeid.features.scaling import unit_range
-from pdeid.threads import Progress, compute, thread_map
+from pdeid.progress import Reporting, reporting
+from pdeid.threads import compute, thread_map
 
 # About 16 default movies, which stay in the processor's cache from one family to the next.
 _BATCH_VALUES = 3_600_000
 
 
 def extract_features(
-    dataset: xr.Dataset | xr.DataArray, families: Choice = None, progress: Progress | None = None
+    dataset: xr.Dataset | xr.DataArray, families: Choice = None, progress: Reporting = None
 ) -> xr.DataArray:
     """The features (sample, feature) of a Dataset's `u`, of a stack of movies, or of one movie.
 
@@ -28,14 +29,15 @@ def extract_features(
     """
     asked, u = chosen(families), fields.stack_of(dataset)
     measure = partial(measure_all, coords=_coords(u), families=asked)
-    if u.chunks:
-        blocks = u.data.rechunk({1: -1, 2: -1, 3: -1})
-        shape = (blocks.chunks[0], sum(len(family.features) for family in asked))
-        rows = blocks.map_blocks(measure, drop_axis=(2, 3), chunks=shape, meta=np.empty((0, 0)))
-        values = compute(rows, progress)
-    else:
-        parts = thread_map(lambda batch: measure(u.variable[batch].values), _batches(u.shape), progress)
-        values = np.concatenate(parts)
+    with reporting(progress) as report:
+        if u.chunks:
+            blocks = u.data.rechunk({1: -1, 2: -1, 3: -1})
+            shape = (blocks.chunks[0], sum(len(family.features) for family in asked))
+            rows = blocks.map_blocks(measure, drop_axis=(2, 3), chunks=shape, meta=np.empty((0, 0)))
+            values = compute(rows, report)
+        else:
+            parts = thread_map(lambda batch: measure(u.variable[batch].values), _batches(u.shape), report)
+            values = np.concatenate(parts)
     labels = {name: coord.variable for name, coord in u.coords.items() if coord.dims == ("sample",)}
     return labelled(
         values, asked, labels, {key: value for key, value in dataset.attrs.items() if key == "study"}

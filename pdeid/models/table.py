@@ -50,6 +50,10 @@ class Table:
 def equations_of(samples: xr.DataArray | xr.Dataset) -> np.ndarray:
     """The true equation of each sample."""
     known = samples.variables if isinstance(samples, xr.Dataset) else getattr(samples, "coords", ())
-    if "equation" not in known or not np.isin(samples["equation"], list(EQUATIONS)).all():
+    if (
+        "equation" not in known
+        or samples["equation"].dims != ("sample",)
+        or not np.isin(samples["equation"], list(EQUATIONS)).all()
+    ):
         raise InputError("Training needs each sample's equation, 1 to 8, as the coordinate `equation`.")
     return samples["equation"].values.astype(int)

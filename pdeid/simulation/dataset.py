@@ -8,9 +8,8 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations import COEFFICIENTS, EQUATIONS
-from pdeid.errors import InputError
 from pdeid.simulation.samples import coefficients_of, equation_of, movies_of
-from pdeid.simulation.study import Study
+from pdeid.simulation.study import Study, study_or
 
 # About 16 default movies: small enough to stay in the processor's cache, large enough to hide Dask's cost.
 _CHUNK_VALUES = 3_600_000
@@ -20,9 +19,7 @@ def make_dataset(study: Study | None = None) -> xr.Dataset:
     """u(sample, t, x, y), simulated when it is needed, with each sample's equation and coefficients."""
     import dask.array as da
 
-    study = Study() if study is None else study
-    if not isinstance(study, Study):
-        raise InputError("make_dataset takes a Study, such as pdeid.Study(samples=32).")
+    study = study_or(study)
     count = study.samples * len(EQUATIONS)
     shape = (study.frames, study.points, study.points)
     samples = da.arange(count, chunks=max(1, _CHUNK_VALUES // int(np.prod(shape))))

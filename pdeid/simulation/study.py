@@ -101,11 +101,19 @@ class Study:
         return replace(self, samples=1, **unused)
 
 
+def study_or(study: Any, **defaults: Any) -> Study:
+    """`study`, checked to be one; for None, the study with these `defaults`."""
+    if study is not None and not isinstance(study, Study):
+        raise InputError(f"study must be a Study, such as pdeid.Study(samples=32), not {study!r:.80}.")
+    return study or Study(**defaults)
+
+
 def _checked_range(name: str, value: Any) -> Range:
     label, limits = _RANGES[name]
-    if np.shape(value) != (2,):
-        raise InputError(f"{name} must be a range (low, high), not {value!r}.")
-    low, high = (number(f"The {label}", end, **limits) for end in value)
+    ends = list(value) if np.iterable(value) and not isinstance(value, str | dict) else []
+    if len(ends) != 2:
+        raise InputError(f"{name} must be a range (low, high), not {value!r:.80}.")
+    low, high = (number(f"The {label}", end, **limits) for end in ends)
     if low > high:
         raise InputError(f"The {label} range, {low:g} to {high:g}, is empty. Put the lower end first.")
     return low, high
