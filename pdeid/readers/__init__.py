@@ -1,8 +1,9 @@
-"""A user's file as a labelled field. One module per format; each imports its library only when used."""
+"""A user's file as a labelled field. Each format has its module, which is imported only when it is used."""
 
 from pdeid.readers.files import Files, files_of, frames_among
 from pdeid.readers.limits import GB, size_text
-from pdeid.readers.loading import Opened, load, open_field
+from pdeid.readers.loading import load
+from pdeid.readers.opened import Opened, open_field
 from pdeid.readers.options import parse_box, parse_positive, parse_span
 from pdeid.readers.problems import FileError, Question
 from pdeid.readers.wording import labelled

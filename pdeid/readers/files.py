@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +10,9 @@ from pathlib import Path
 
 from pdeid.errors import InputError
 from pdeid.readers.formats import BY_SUFFIX, is_zarr
-from pdeid.readers.names import NUMBER, in_natural_order
+from pdeid.readers.names import in_natural_order
 from pdeid.readers.problems import listing, reading
+from pdeid.readers.series import FLOAT, SPAN
 
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -28,7 +30,7 @@ class Files:
         return (f"Files that are not named like the frames are left out: {names}.",) if names else ()
 
     def without(self, reference: Sequence[Path], times: int | None) -> "Files":
-        """Less a reference image that lies among the frames, unless the count of times makes it a frame."""
+        """Less a reference or dark image among the frames, unless the count of times makes it a frame."""
         by_name = {path.name: path for path in reference if path.is_file()}
 
         def rest(paths: tuple[Path, ...]) -> tuple[Path, ...]:
@@ -41,9 +43,10 @@ class Files:
 
 
 def files_of(source: Source) -> Files:
+    """`source` is a file, a folder of frames or a list of frames."""
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, Sequence) or not all(isinstance(p, str | os.PathLike) for p in source):
-            raise InputError(f"Give a path or a list of paths, not a {type(source).__name__}.")
+            raise InputError(f"Give a path, a list of paths or an array, not a {type(source).__name__}.")
         if not source:
             raise InputError("The list of frames is empty.")
         paths = tuple(Path(os.path.expanduser(path)) for path in source)
@@ -57,8 +60,13 @@ def files_of(source: Source) -> Files:
 
 
 def frames_among(name: str, paths: Sequence[Path]) -> Files:
-    """The frames in natural order, without the notes, backgrounds and logs that lie among them."""
+    """The frames among `paths` in natural order, without the notes, backgrounds and logs that lie there.
+
+    name: what messages call them.
+    """
     known = [p for p in paths if p.suffix.lower() in BY_SUFFIX and not p.name.startswith((".", "~$"))]
+    # A file that lists the others stands for them.
+    known = [p for p in known if p.suffix.lower() in (".pvd", ".xdmf", ".xmf")] or known
     known = in_natural_order(known, lambda path: path.stem)
     if not known:
         raise InputError("It holds no images, tables or arrays.")
@@ -81,4 +89,7 @@ def frames_among(name: str, paths: Sequence[Path]) -> Files:
 
 def _series(path: Path) -> tuple[str, str]:
     """What the files of one movie have in common: their kind, and their name apart from its numbers."""
-    return BY_SUFFIX[path.suffix.lower()].kind, NUMBER.sub("#", path.stem.casefold())
+    name = re.sub(FLOAT, "#", SPAN.sub("#", path.stem.casefold()))
+    return BY_SUFFIX[path.suffix.lower()].kind, re.sub(
+        r"(?<==)-|(?<=#) ?[ap]m\b", "", re.sub("#+", "#", name)
+    )

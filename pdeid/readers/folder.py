@@ -1,129 +1,116 @@
-"""Several files as the frames of one movie: images, matrices, or a table or array per time."""
+"""Several files as the frames of one movie."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import xarray as xr
 
 from pdeid.errors import InputError
-from pdeid.readers import limits, pictures
+from pdeid.readers import clocks, limits, stored
 from pdeid.readers.files import Files
-from pdeid.readers.formats import TEXT, format_of, open_file
-from pdeid.readers.problems import listing, reading
-from pdeid.readers.recording import Frames, Recording, Request
-from pdeid.readers.window import window
+from pdeid.readers.formats import format_of, read_file
+from pdeid.readers.options import Request
+from pdeid.readers.problems import Question, listing, reading
+from pdeid.readers.series import across, timing_of
+from pdeid.readers.stored import Axis, Frames
+from pdeid.readers.window import Origin, Window
 
 
-def read(files: Files, request: Request) -> Recording:
-    with reading(files.name, "set of frames"):
-        paths, kinds = list(files.paths), set()
-        for path in paths:
-            with reading(path.name, "file"):
-                format = format_of(path)
-            kinds.add(format.kind)
-        if len(kinds) > 1:
-            raise InputError(
-                f"The frames are of different kinds ({listing(sorted(kinds))}): save them alike."
-            )
-        if format is TEXT:
-            recording = _of_tables(paths, request)
-        else:
-            recording = (_of_images if format.reader == "images" else _of_files)(paths, request)
-        notes = [f"The {len(paths)} frames run from {paths[0].name} to {paths[-1].name}."]
-        recording = _with_gaps(recording, paths)
-        return replace(
-            recording,
-            assumptions=(*notes, *recording.assumptions),
-            name=files.name,
-            kind="set of frames",
-            on_disk=sum(path.stat().st_size for path in paths),
-        )
-
-
-def _with_gaps(recording: Recording, paths: list[Path]) -> Recording:
-    """A counter that skips a little marks dropped frames. Other uneven numbers may mean anything."""
-    numbers = [re.findall(r"\d+", path.stem) for path in paths]
-    varying = [np.array(column, float) for column in zip(*numbers, strict=False) if len(set(column)) > 1]
-    if (
-        "t" in recording.axes
-        or len(varying) != 1
-        or np.ptp(steps := np.diff(varying[0])) == 0
-        or steps.min() <= 0
-    ):
-        return recording
-    steps = steps / steps.min()
-    if np.median(steps) == 1 and steps.max() <= 5 and not (steps % 1).any():
-        return pictures.with_dropped_frames(recording, steps)
-    note = "The files' numbers are uneven: unless --times is given, the frames are taken as evenly spaced."
-    return replace(recording, assumptions=(*recording.assumptions, note))
-
-
-def _of_images(paths: list[Path], request: Request) -> Recording:
-    from pdeid.readers.images import gamma_of, picture_at
-
-    with reading(paths[0].name, "image"):
-        first = picture_at(paths[0])
-
-    def picture(number: int) -> np.ndarray:
-        with reading(paths[number].name, "image"):
-            pixels = picture_at(paths[number])
-            if pixels.ndim != first.ndim:  # Some writers save a frame without colour as grey.
-                pixels = (
-                    pixels[..., None].repeat(3, -1)
-                    if pixels.ndim == 2
-                    else pixels.mean(-1).astype(pixels.dtype)
-                )
-            _check_alike(pixels, first, paths[0].name)
-            return pixels
-
-    decode = pictures.in_parallel(picture)
-    recording = pictures.recording_of(
-        len(paths), decode, request, gamma_of(paths[0]), pictures.spread(len(paths))
-    )
-    return replace(recording, access="pieces")
-
-
-def _check_alike(frame: np.ndarray, first: np.ndarray, first_name: str) -> None:
-    if frame.shape != first.shape or (frame.dtype != first.dtype and first.dtype.kind != "f"):
-        this, that = (f"{limits.shape_text(part.shape)} ({part.dtype})" for part in (frame, first))
-        raise InputError(f"It is {this} and {first_name} is {that}: frames must all be alike.")
-
-
-def _of_files(paths: list[Path], request: Request) -> Recording:
-    """TIFFs or arrays, each a picture. They are opened only when their frame is wanted."""
-    one = replace(request, dims=request.dims and tuple(dim for dim in request.dims if dim != "t"))
-
-    def picture(number: int) -> tuple[Recording, np.ndarray]:
-        recording = open_file(paths[number], one)
-        with reading(recording.name, recording.kind):
-            if "t" in recording.sizes:
-                raise InputError("It is a movie, not a frame: give it alone.")
-            return recording, np.asarray(window(recording, {}).array())
-
-    first, pixels = picture(0)
-
-    def decode(wanted: range, part: tuple) -> Iterable[np.ndarray]:
-        for number in wanted:
-            frame = picture(number)[1]
-            with reading(paths[number].name, first.kind):
-                _check_alike(frame, pixels, first.name)
-            yield frame[part]
-
-    frames = Frames((len(paths), *pixels.shape), pixels.dtype, decode)
-    return replace(first, values=frames, dims=("t", *first.sizes), access="pieces", chunks=None)
-
-
-def _of_tables(paths: list[Path], request: Request) -> Recording:
-    from pdeid.readers import frame_tables
-    from pdeid.readers.text import table_at
-
-    limits.check_count(
-        sum(p.stat().st_size for p in paths), limits.TABLE_BYTES, "bytes", "Give fewer frames."
-    )
-    found = []
+def read(files: Files, request: Request) -> xr.Dataset:
+    paths, formats = list(files.paths), set()
     for path in paths:
-        with reading(path.name, TEXT.kind):
-            found.append((path.name, table_at(path)))
-    return frame_tables.recording_of(found, request)
+        with reading(path.name, "file"):
+            formats.add(format_of(path))
+    if len(formats) > 1:
+        kinds = listing(sorted(format.kind for format in formats))
+        raise InputError(f"The frames are of different kinds ({kinds}): save them alike.")
+    fields = getattr(formats.pop().module, "read_series", _of_files)(paths, request)
+    return stored.noted(fields, f"The {len(paths)} files run from {paths[0].name} to {paths[-1].name}.")
+
+
+def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
+    """TIFFs or arrays. Each is read only when one of its frames is wanted."""
+    dim, one = across(request)
+
+    def part(number: int) -> xr.DataArray:
+        try:
+            return stored.only(fields := read_file(paths[number], one)).assign_attrs(fields.attrs)
+        except Question as question:  # A frame has no axis of time to ask about.
+            question.orders = tuple(order for order in question.orders if dim not in order.split(","))
+            raise
+
+    first = part(0)
+    # Each file's frames, as (file, place along its own time).
+    frames: list[tuple[int, int]] = [(number, 0) for number in range(len(paths))]
+    axes, notes = {str(d): Axis.of(first[d]) for d in first.dims if d in first.coords and d != dim}, []
+    if dim == "t":
+        own = (
+            [_time(first), *(_time(part(number)) for number in range(1, len(paths)))] if _time(first) else []
+        )
+        if first.sizes.get("t", 1) > 1 and own and all(own):
+            frames = [(number, k) for number, axis in enumerate(own) if axis for k in range(len(axis.values))]
+        joined = clocks.joined(list(filter(None, own))) if own and all(own) else None
+        if first.sizes.get("t", 1) > 1 and (not joined or len(np.unique(joined.values)) < len(frames)):
+            raise InputError(
+                f"{paths[0].name} is a movie, not a frame, and the files' times do not follow on from each "
+                f"other: give one alone, or --dims repeat,{','.join(map(str, first.dims))} for repeats."
+            )
+        timing = timing_of([paths[number].stem for number, _ in frames], request, joined)
+        frames, axes["t"], notes = [frames[place] for place in timing.order], timing.axis, list(timing.notes)
+        interval = first["t"].attrs if "t" in first.coords else {}
+        if (
+            timing.axis.unit == "frame"
+            and interval.get("units") not in (None, "frame")
+            and "step" in interval
+        ):
+            step = interval["step"] * (timing.stride or 1)
+            axes["t"] = Axis(timing.axis.values * step, interval["units"])
+    elif dim == "z":
+        axes["z"] = Axis(np.arange(len(paths), dtype=float), "slice")
+
+    def frame_of(u: xr.DataArray, place: int) -> xr.DataArray:
+        return u.isel({dim: place}) if dim in u.dims else u
+
+    model = frame_of(first, 0)
+    dtype = Window(model.to_dataset(name="u"), "u", {}, Origin("", "")).dtype
+
+    def decode(wanted: Sequence[int], crop: tuple) -> Iterable[np.ndarray]:
+        opened, u = 0, first
+        for number, place in (frames[n] for n in wanted):
+            opened, u = number, u if number == opened else part(number)
+            with reading(paths[number].name, "frame"):
+                if u.sizes.get(dim, 1) > 1 and len(frames) == len(paths):
+                    raise InputError("It is a movie, not a frame: give it alone.")
+                frame = frame_of(u, place)
+                _check_alike(frame, model, paths[0].name)
+                values = frame.variable[crop].values
+            yield values
+
+    stack = Frames(np.arange(len(frames)), model.shape, dtype, decode)
+    encoding = {key: value for key, value in first.encoding.items() if key not in ("access", "blocks")}
+    notes += first.attrs["assumptions"].splitlines()
+    dims = (dim, *map(str, model.dims))
+    unit = first.attrs.get("units")
+    return stored.dataset(
+        stack, dims, axes, notes, name=str(first.name), unit=unit, access="pieces", **encoding
+    )
+
+
+def _time(u: xr.DataArray) -> Axis | None:
+    """A file's own times. Its first frame, and a stack's interval, are none."""
+    if "t" not in u.coords or "step" in u["t"].attrs:
+        return None
+    return replace(axis := Axis.of(u["t"]), values=axis.values.astype(float))
+
+
+def _check_alike(frame: xr.DataArray, first: xr.DataArray, first_name: str) -> None:
+    holds = np.can_cast(frame.dtype, first.dtype, "same_kind" if first.dtype.kind in "fc" else "safe")
+    if (frame.dims, frame.shape) != (first.dims, first.shape) or not holds:
+        raise limits.unlike(frame, first, first_name)
+    for dim in first.dims:
+        if dim in first.coords and not np.allclose(
+            frame[dim], first[dim], rtol=0, atol=1e-4 * np.ptp(first[dim].values)
+        ):
+            raise InputError(f"Its {dim} is not that of {first_name}: frames must all lie on one grid.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from pdeid.errors import InputError
 
@@ -50,6 +51,11 @@ def check_decoded(shape: Sequence[int], itemsize: int, remedy: str = CROP, on_di
 def check_count(count: int, limit: int, what: str, remedy: str = "Save a smaller part of it.") -> None:
     if count > limit:
         raise InputError(f"It has {count:,} {what}, past the limit of {limit:,}. {remedy}")
+
+
+def unlike(frame: Any, first: Any, first_name: str) -> InputError:
+    this, that = (f"{shape_text(part.shape)} ({part.dtype})" for part in (frame, first))
+    return InputError(f"It is {this} and {first_name} is {that}: frames must all be alike.")
 
 
 def check_frame(height: int, width: int) -> None:

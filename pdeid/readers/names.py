@@ -1,76 +1,49 @@
-"""What the names that programs give to coordinates, and their units, mean."""
+"""What the names that programs give to coordinates mean."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
-Item = TypeVar("Item")
+from pdeid import units
 
-SECONDS = {"fs": 1e-15, "ps": 1e-12, "ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600}
-SECONDS |= {"d": 86400}
-METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "in": 0.0254, "ft": 0.3048}
+Item = TypeVar("Item")
 
 # A counter or a time within a name.
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
-_SPELLINGS = {
-    "ns": "nanosecond nsec",
-    "µs": "us μs usec microsecond",
-    "ms": "msec millisecond",
-    "s": "sec second",
-    "min": "minute",
-    "h": "hr hour",
-    "d": "day",
-    "nm": "nanometer nanometre",
-    "µm": r"um μm \u00b5m micron micrometer micrometre",
-    "mm": "millimeter millimetre",
-    "cm": "centimeter centimetre",
-    "m": "meter metre",
-    "km": "kilometer kilometre",
-    "in": "inch inches",
-    "px": "pixel pix",
-}
-_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+# East Asian keyboards type full-width digits and brackets.
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
-_FILLER = r"(?:coord(?:inate)?s?|pos(?:ition)?s?|points?|grid|axis|star|val(?:ue)?s?|vec|arr(?:ay)?|data)"
+_FILLER = (
+    r"(?:coord(?:inate)?s?|pos(?:ition)?s?|points?|grid|mesh|axis|star|val(?:ue)?s?|vec(?:tor)?|arr(?:ay)?"
+    r"|data|cent(?:er|re)s?|nodes?)"
+)
+_KEPT = r"(?:eval|saved?|stored?|out(?:put)?|snap(?:shot)?s?|sol(?:ution)?|sim(?:ulation)?|plot|frames?)"
+_TIME_UNITS = r"(?:milli)?seconds?|secs?|minutes?|hours?|hrs?|days?|weeks?|years?"
+_COUNTERS = {
+    "x": r"cols?|columns?",
+    "y": r"rows?",
+    # These stand for time only where there is no time.
+    "frame": r"(?:frames?|(?:time)?steps?|iter(?:ation)?s?)(?:no|nr|number|index|id)?",
+}
 _ROLES = {
-    "x": r"x|xs|xx|xc|xi|xgrid|lon|longitude|easting|col|cols|columns?|points0",
-    "y": r"y|ys|yy|yc|yi|ygrid|lat|latitude|northing|rows?|points1",
+    "x": (
+        rf"x|xs|xx|xc|xi|r?lon|longitude|easting|points0|{_COUNTERS['x']}"
+        r"|pos(?:itions?)?|distance|arclength"
+    ),
+    "y": rf"y|ys|yy|yc|yi|r?lat|latitude|northing|points1|{_COUNTERS['y']}",
     "z": r"z|zs|zz|zc|depth|points2",
-    "t": r"t|ts|tt|tspan|tlist|times?|timestamps?|datetime|date|simtime|validtime|elapsed(?:time)?",
-    # Counts of frames, which stand for time only where there is no time.
-    "frame": r"frames?(?:no|nr|number|index)?|timesteps?|steps?|slice",
+    "t": (
+        rf"ts|tt|(?:t|time)(?:span|list|range|hist(?:ory)?|{_KEPT})?|times|timestamps?|datetime|dates?"
+        rf"|(?:valid|flow|physical|rel(?:ative)?|abs(?:olute)?|elapsed|{_KEPT})times?"
+        rf"|elapsed|{_TIME_UNITS}"
+    ),
+    "frame": _COUNTERS["frame"],
+    "repeat": r"(?:rep(?:eat|licate|etition)?|run|trial|member|ensemble|reali[sz]ation)s?(?:id|member)?",
 }
 _ROLE_PATTERNS = {role: re.compile(f"{_FILLER}?(?:{words}){_FILLER}?") for role, words in _ROLES.items()}
-
-
-def unit_symbol(unit: object) -> str | None:
-    """The usual symbol of a unit, however it is spelled. None for no unit."""
-    text = "" if unit is None else str(unit).strip()
-    if text.lower() in ("", "1", "-", "none", "a.u.", "dimensionless"):
-        return None
-    return _UNITS.get(text.lower(), _UNITS.get(text.lower().removesuffix("s"), text))
-
-
-def conversion(unit: str, wanted: str) -> float | None:
-    """How many of `wanted` make one `unit`, if both are known units of one kind."""
-    for table in (SECONDS, METRES):
-        if unit in table and wanted in table:
-            return table[unit] / table[wanted]
-    return 1.0 if unit == wanted else None
-
-
-def split_unit(label: str) -> tuple[str, str | None]:
-    """'x (mm)', 'x [mm]', 'x/mm' and 'x_mm' are all x, in mm."""
-    label = label.strip()
-    if bracketed := re.fullmatch(r"([^(\[]+)[(\[]([^)\]]*)[)\]]", label):
-        return bracketed[1].strip(), unit_symbol(bracketed[2])
-    if suffixed := re.fullmatch(r"(.+)[_/ ](\w+)", label):
-        unit = unit_symbol(suffixed[2])
-        if unit in SECONDS or unit in METRES or unit == "px":
-            return suffixed[1].removesuffix(" in").strip(" ,/"), unit
-    return label, None
 
 
 def plain(name: str) -> str:
@@ -78,19 +51,62 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def role(label: str) -> str | None:
-    """Which coordinate a name stands for: "x", "y", "z", "t" or "frame"."""
-    name = plain(split_unit(label[:80])[0])
+def _role(name: str) -> str | None:
+    name = plain(name[:80])
     return next((role for role, pattern in _ROLE_PATTERNS.items() if pattern.fullmatch(name)), None)
 
 
+def split_unit(label: str) -> tuple[str, str | None]:
+    """'x (mm)', 'x [mm]', 'x/mm' and 'x_mm' are all x, in mm. Only a coordinate's unit needs no brackets."""
+    label = label.translate(NARROW).strip()
+    if bracketed := re.fullmatch(r"([^(\[]+)[(\[]([^)\]]*)[)\]]", label):
+        unit = bracketed[2].strip()
+        return bracketed[1].strip(), None if unit in ("", "1", "-") else unit
+    if re.fullmatch(_TIME_UNITS, label.lower()):
+        return label, label
+    suffixed = re.fullmatch(r"(.+)[_/ ]([^\W\d]+)", label)
+    if suffixed and (suffixed[2] == "s" or not _role(label)):
+        name = re.sub(r"[ _]in$", "", suffixed[1]).strip(" ,/")
+        axis = _role(name) or _role(re.sub(r"^(?:delta_?|d)", "", name.lower()))
+        wanted = {"t": "time", "x": "length", "y": "length", "z": "length"}.get(axis or "")
+        if wanted and (units.kind(suffixed[2]) == wanted or units.symbol(suffixed[2]) in ("px", "deg")):
+            return name, suffixed[2]
+    return label, None
+
+
+@lru_cache(maxsize=4096)
+def role(label: str) -> str | None:
+    """Which axis a name stands for: "x", "y", "z", "t", "frame" or "repeat"."""
+    return _role(split_unit(label[:80])[0])
+
+
+def is_counter(label: str) -> bool:
+    """Whether the name says that it counts rows, columns, frames or pixels, and measures nothing."""
+    name, unit = split_unit(label)
+    if unit:
+        return units.symbol(unit) in ("px", "frame")
+    return re.fullmatch("|".join(_COUNTERS.values()), plain(name)) is not None
+
+
+def degrees(label: str, unit: str | None) -> str | None:
+    """CF's unit, if a coordinate with this name and unit is a longitude or a latitude."""
+    if bearing := re.fullmatch(r"(?:degrees?|deg|°)[_ ]?(?:(e|east)|n|north)", (unit or "").lower()):
+        return "degrees_east" if bearing[1] else "degrees_north"
+    named = re.search(r"(lon)|lat", plain(split_unit(label)[0]))
+    if named and (not unit or re.fullmatch(r"(?:decimal.)?(?:degrees?|deg|°)", unit.lower())):
+        return "degrees_east" if named[1] else "degrees_north"
+    return None
+
+
+def numbers_in(names: Sequence[str]) -> list[list[float]]:
+    """The numbers in each name. 0.25 is one number, unless there are both a run0.1 and a run0.10."""
+    readings = ([list(map(float, re.findall(n, name))) for name in names] for n in (NUMBER.pattern, r"\d+"))
+    return max(readings, key=lambda found: len(set(map(tuple, found))))
+
+
 def in_natural_order(items: Iterable[Item], name: Callable[[Item], str]) -> list[Item]:
-    """frame2 before frame10, and t0.25 before t0.5; but run0.9 before run0.10, if there is a run0.1 too."""
-
-    def keys(number: str) -> list[tuple[tuple[float, str], ...]]:
-        parts = (re.findall(rf"({number})|(\D+)", name(item).casefold()) for item in listed)
-        return [tuple((float(n), "") if n else (-1.0, text) for n, text in found) for found in parts]
-
+    """frame2 before frame10, and t0.25 before t0.5."""
     listed = sorted(items, key=name)
-    order = max(keys(NUMBER.pattern), keys(r"\d+"), key=lambda found: len(set(found)))
-    return [listed[index] for index in sorted(range(len(listed)), key=order.__getitem__)]
+    names = [name(item) for item in listed]
+    keys = [(NUMBER.sub("#", text.casefold()), n) for text, n in zip(names, numbers_in(names), strict=True)]
+    return [listed[index] for index in sorted(range(len(listed)), key=keys.__getitem__)]

@@ -13,10 +13,14 @@ class FileError(InputError):
 class Question(FileError):
     """The file is sound, but an option has to say how to read it."""
 
-    def __init__(self, message: str, variables: Iterable[str] = ()) -> None:
+    def __init__(self, message: str, variables: Iterable[str] = (), orders: Iterable[str] = ()) -> None:
         super().__init__(message)
-        # What `var` may be, if that is the option.
-        self.variables = tuple(variables)
+        # What `var` may be, or the likely values of `dims`, if that is the option.
+        self.variables, self.orders = tuple(variables), tuple(orders)
+
+
+class Together(Question):
+    """The `variables` belong together, as the fields of one cell array do, and are all to be read."""
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
@@ -33,7 +37,7 @@ def choose(candidates: dict[str, str], wanted: str | None) -> str:
     described = listing(f"{name} ({about})" if about else name for name, about in candidates.items())
     if wanted is None:
         raise Question(f"The field could be any of {described}: choose one with --var.", candidates)
-    raise Question(f"It has no field called {wanted!r}: --var can be {described}.", candidates)
+    raise Question(f"It has no field called {wanted!r:.80}: --var can be {described}.", candidates)
 
 
 @contextmanager
@@ -42,7 +46,9 @@ def reading(name: str, kind: str) -> Iterator[None]:
     try:
         yield
     except Question as error:
-        raise Question(f"{name}: {error}", error.variables) from None
+        if str(error).startswith(f"{name}: "):
+            raise
+        raise type(error)(f"{name}: {error}", error.variables, error.orders) from None
     except FileError:
         raise
     except InputError as error:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-_NAMES = "var|dims|dt|dx|dy|times|time-unit|length-unit|frames|region|reference|dark|level|gamma"
+_NAMES = "var|dims|dt|dx|dy|dz|times|time-unit|length-unit|frames|region|reference|dark|level|gamma"
 # An example may follow: a list, something that starts with a digit, or a name in quotes.
-_OPTION = re.compile(rf'(?<![\w-])--({_NAMES})\b(?: (\w+(?:,\w+)+|\d(?:[\w.:]*\w)?|sRGB|"\w+"))?')
+_OPTION = re.compile(rf'(?<![\w-])--({_NAMES})\b(?: (\w+(?:,\w+)+|\d(?:[\w.:]*\w)?|sRGB|x\b|"\w+"))?')
 
 
 def in_python(message: str) -> str:

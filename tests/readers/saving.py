@@ -86,10 +86,12 @@ def comsol(path, x, y, columns, separator=None, unit="mm"):
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def video(path, frames, codec="libx264", pixels="yuv420p", stamps=None, rotation=0, **options):
+def video(path, frames, codec="libx264", pixels="yuv420p", stamps=None, rotation=0, tags=None, **options):
     with av.open(str(path), "w", options=options.pop("container", {})) as container:
         stream = container.add_stream(codec, rate=25, options=options)
         stream.height, stream.width, stream.pix_fmt = *frames.shape[1:3], pixels
+        for name, value in (tags or {}).items():
+            setattr(stream.codec_context, name, value)
         if rotation:
             stream.set_display_rotation(rotation)
         layout = "rgb24" if frames.ndim == 4 else "gray" if frames.dtype == np.uint8 else "gray16le"

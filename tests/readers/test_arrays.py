@@ -22,7 +22,7 @@ def npz(tmp_path):
 
 
 def test_a_bare_array_shows_its_shape_and_asks(saved):
-    with pytest.raises(InputError, match=r"u\.npy: .* 24 × 32 × 40 .* --dims"):
+    with pytest.raises(InputError, match=r"u\.npy: .* 24 × 32 × 40 .* dims=.t,y,x."):
         load(saved("u.npy")[0])
 
 
@@ -39,7 +39,7 @@ def test_lengths_settle_any_order(order, u, npz):
 
 def test_equal_lengths_settle_nothing_but_a_mesh_grid_does(npz):
     u = field(ny=32, nx=32)
-    with pytest.raises(InputError, match="--dims"):
+    with pytest.raises(InputError, match="dims="):
         load(npz(u=u, **coordinates(u)))
     xr.testing.assert_equal(load(npz(u=u, **coordinates(u)), dims="tyx"), u)
     for indexing, order in (("xy", "yxt"), ("ij", "xyt")):
@@ -58,7 +58,7 @@ def test_dims_that_contradict_the_file_are_refused(u, npz, saved):
 
 def test_several_fields_are_listed(u, npz):
     path = npz(u=u, T=2.0 * u, mask=u[0] > 0, **coordinates(u))
-    with pytest.raises(InputError, match=r"any of u \(24 × 32 × 40\), T \(24 × 32 × 40\): .* --var"):
+    with pytest.raises(InputError, match=r"any of u \(24 × 32 × 40\), T \(24 × 32 × 40\): .* var="):
         load(path)
     with pytest.raises(InputError, match=r"no field called 'v'.* u .* T "):
         load(path, var="v")
@@ -87,8 +87,8 @@ def test_units_are_converted_not_relabelled(u, tmp_path):
     u.assign_coords(x=x.variable, y=y.variable).to_netcdf(tmp_path / "a.nc")
     assert load(tmp_path / "a.nc").y.values == pytest.approx(u.y.values)
     assert load(tmp_path / "a.nc", length_unit="um").x.values == pytest.approx(1000 * u.x.values)
-    with pytest.raises(InputError, match="cannot be turned into furlong"):
-        load(tmp_path / "a.nc", length_unit="furlong")
+    with pytest.raises(InputError, match="cannot be turned into cubit"):
+        load(tmp_path / "a.nc", length_unit="cubit")
 
 
 @pytest.mark.parametrize("start", [pd.Timestamp("2024-03-01 12:00"), pd.Timedelta(0)])
@@ -101,7 +101,7 @@ def test_dates_and_durations_come_out_in_seconds(start, u, tmp_path):
 
 
 def test_packed_netcdf_with_a_level_and_bounds(u, tmp_path):
-    holed = u.where(u.x > 1).rename(x="lon", y="lat").expand_dims(depth=[5.0], axis=1)
+    holed = u.where(u.x > 1).expand_dims(depth=[5.0], axis=1)
     dataset = holed.to_dataset().assign(t_bnds=(("t", "nv"), np.zeros((24, 2))))
     packing = {"u": {"dtype": "int32", "scale_factor": 0.5, "add_offset": 9, "_FillValue": -9}}
     for name in ("a.nc", "a.h5"):
@@ -111,8 +111,7 @@ def test_packed_netcdf_with_a_level_and_bounds(u, tmp_path):
 
 def test_depth_is_not_taken_for_time_but_a_vertical_plane_is_a_plane(u, tmp_path):
     u.rename(t="z").to_netcdf(tmp_path / "volume.nc")
-    with pytest.raises(InputError, match="--dims"):
-        load(tmp_path / "volume.nc")
+    xr.testing.assert_equal(load(tmp_path / "volume.nc"), u.rename(t="z"))
     u.rename(y="z").to_netcdf(tmp_path / "plane.nc")
     xr.testing.assert_equal(load(tmp_path / "plane.nc"), u)
 
@@ -137,9 +136,9 @@ def test_a_number_in_dims_keeps_one_index(u, tmp_path):
     assert np.array_equal(load(tmp_path / "a.npy", dims="t,y,x,1"), u)
 
 
-def test_a_movie_of_a_line_is_refused(u, npz):
-    with pytest.raises(InputError, match="one axis of time and one of space"):
-        load(npz(usol=u[:, 0].T, x=u.x, t=u.t))
+def test_a_movie_of_a_line(u, npz):
+    line = u[:, 20].drop_vars("y")
+    xr.testing.assert_equal(load(npz(usol=line.T, x=u.x, tt=u.t)), line)
 
 
 @pytest.mark.parametrize("new", [False, True])

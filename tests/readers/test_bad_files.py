@@ -1,6 +1,7 @@
 """Empty, cut-off, mislabelled, oversized and sly files each get one sentence."""
 
 import contextlib
+import datetime
 import io
 import json
 import pickle
@@ -23,7 +24,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from pdeid import InputError, load
-from pdeid.readers.numerals import number
+from pdeid.readers.tables.numerals import number
 from tests.readers.saving import LOSSLESS, LOSSY, comsol, field, long_table, srgb, video
 
 FILES = [name for name in LOSSLESS | LOSSY if "." in name and not name.endswith(".zarr")]
@@ -72,10 +73,9 @@ def test_mislabelled(name, label, message, saved, tmp_path):
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.arange(50.0), "two axes of space"),
-        (np.float64(3), "two axes of space"),
+        (np.arange(50.0), "one list of 50 numbers"),
+        (np.float64(3), "an axis of space"),
         (np.zeros((0, 8, 8)), "no values"),
-        (np.zeros((6, 8, 8), complex), "complex"),
         (np.full((6, 8, 8), "a"), "no array of numbers"),
         (np.zeros((5, 6, 7, 8)), "5 × 6 × 7 × 8"),
     ],
@@ -95,7 +95,7 @@ def test_a_matlab_file_that_would_crash_scipy(tmp_path):
 def test_no_file(tmp_path):
     assert refusal(tmp_path / "a.nc") == "a.nc: There is no such file."
     assert "holds no images" in refusal(tmp_path)
-    assert "not a ndarray" in refusal(np.zeros(3))
+    assert "not a dict" in refusal({})
 
 
 @pytest.mark.parametrize(
@@ -114,12 +114,29 @@ def test_no_file(tmp_path):
         {"frames": "0:25"},
         {"region": "0:10"},
         {"region": "0:30,0:40"},
+        {"dims": 3},
+        {"dt": np.timedelta64(2, "s")},
+        {"dt": datetime.timedelta(seconds=2)},
+        {"dx": [1, 2]},
+        {"var": 3},
+        {"var": []},
+        {"times": 3},
+        {"times": [[0, 1], [2]]},
+        {"frames": 3},
+        {"region": 3},
+        {"time_unit": "mm"},
+        {"time_unit": 1},
+        {"length_unit": "hours"},
+        {"dark": np.nan},
+        {"dark": {}},
+        {"reference": 3},
         {"level": (1.5, 2, 3, 4)},
     ],
     ids=str,
 )
 def test_a_bad_option_is_named(options, saved):
-    assert f"--{next(iter(options))}" in refusal(saved("u.nc")[0], **options)
+    message = refusal(saved("u.nc")[0], **options)
+    assert f"{next(iter(options))}=" in message and "--" not in message
 
 
 class Trap:

@@ -69,3 +69,16 @@ def test_what_is_loaded_survives_netcdf(name, saved, tmp_path):
     again = pdeid.load(tmp_path / "again.nc")
     xr.testing.assert_equal(again, loaded)
     assert [again[dim].attrs for dim in "tyx"] == [loaded[dim].attrs for dim in "tyx"]
+
+
+def test_what_stays_on_disk_can_be_sent_to_a_cluster(u, saved, monkeypatch):
+    from distributed import Client
+
+    monkeypatch.setattr(limits, "EAGER_BYTES", 5000)
+    monkeypatch.setattr(limits, "PIECE_BYTES", 30_000)
+    with Client(n_workers=1, threads_per_worker=1, dashboard_address=None, host="127.0.0.1"):
+        for name in ("u.ome.tif", "u.h5", "v73.mat", "u.nc", "u.zarr.zip", "pngs", "tiffs"):
+            path, options = saved(name)
+            loaded = pdeid.load(path, region="2:,:", **options)
+            assert loaded.chunks
+            xr.testing.assert_equal(loaded.compute(), u[..., 2:])

@@ -63,7 +63,8 @@ def test_slices_are_frames_unless_they_have_a_depth(u, tmp_path):
     assert "pages are taken as frames" in load(tmp_path / "a.tif").assumptions
     tifffile.imwrite(tmp_path / "b.tif", u.values, imagej=True, metadata={"axes": "ZYX", "spacing": 2})
     with pytest.raises(InputError, match="slices in depth"):
-        load(tmp_path / "b.tif")
+        load(tmp_path / "b.tif", dt=1)
+    assert load(tmp_path / "b.tif").dims == ("z", "y", "x")
     assert np.array_equal(load(tmp_path / "b.tif", dims="t,y,x"), u)
 
 

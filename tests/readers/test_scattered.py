@@ -87,7 +87,7 @@ def test_points_that_move_from_frame_to_frame(tmp_path):
 def test_scan_lines_far_apart(tmp_path):
     x, y = np.random.default_rng(3).random(4000) * 20, np.arange(4000) % 10 * 2.0
     np.savetxt(tmp_path / "a.txt", np.column_stack([x, y, 5 + 2 * x - 3 * y]))
-    u = pdeid.load(tmp_path / "a.txt")
+    u = pdeid.load(tmp_path / "a.txt", dims="x,y")
     assert u.notnull().mean() > 0.8
     assert float(abs(u - (5 + 2 * u.x - 3 * u.y)).max()) < 1e-3
 
@@ -95,10 +95,10 @@ def test_scan_lines_far_apart(tmp_path):
 def test_noise_is_not_amplified(tmp_path):
     x, y, _ = random_points()
     np.savetxt(tmp_path / "a.txt", np.column_stack([x, y, np.random.default_rng(2).normal(size=len(x))]))
-    assert pdeid.load(tmp_path / "a.txt").std() < 1.1
+    assert pdeid.load(tmp_path / "a.txt", dims="x,y").std() < 1.1
 
 
-def test_points_on_a_line_are_refused(tmp_path):
-    np.savetxt(tmp_path / "a.txt", np.linspace([0, 0, 0], [1, 2, 3], 100))
-    with pytest.raises(pdeid.InputError, match="one line"):
-        pdeid.load(tmp_path / "a.txt")
+def test_points_on_a_slanted_line_are_a_profile(tmp_path):
+    np.savetxt(tmp_path / "a.txt", np.linspace([0, 0, 0], [3, 4, 10], 100))
+    u = pdeid.load(tmp_path / "a.txt", dims="x,y")
+    assert u.dims == ("x",) and np.allclose(u, 2 * u.x) and "x along (0.6, 0.8)" in u.assumptions

@@ -1,5 +1,7 @@
 """Tables as programs, spreadsheets and people write them."""
 
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -125,7 +127,7 @@ def test_the_planes_that_flow_solvers_export(read):
         xr.testing.assert_equal(read(text, "a.raw"), U[1].drop_vars("t"))
 
 
-@pytest.mark.parametrize("header", ["x,y,T\n", "x,y,z\n", ""])
+@pytest.mark.parametrize("header", ["x,y,T\n", "x,y,z\n"])
 def test_a_snapshot(header, read):
     xr.testing.assert_equal(
         read(header + long_table(U[0]).to_csv(index=False, header=False)), U[0].drop_vars("t")
@@ -135,6 +137,10 @@ def test_a_snapshot(header, read):
 REFUSED = {
     "Line 5 has '1.2.3' under u": with_cell(CSV, 5, 3, "1.2.3"),
     "Line 9 has '4,5' under x": with_cell(CSV, 9, 0, '"4,5"'),
+    "Line 3 has '2.5' under u": with_cell(CSV, 3, 3, "?")
+    .replace(",", ";")
+    .replace(".", ",")
+    .replace("?", "2.5"),
     "Line 7 has no t": with_cell(CSV, 7, 2, ""),
     "Line 6 has 5 cells": with_cell(CSV, 6, 3, "4,5"),
     "cut off: its last line": CSV[: CSV.rindex(",", 0, -20)],
@@ -142,13 +148,13 @@ REFUSED = {
     "any of u, v": ROWS.assign(v=-ROWS.u).to_csv(index=False),
     "columns a, b, c, d are x, y and t": "a,b,c,d\n" + BODY,
     "different values for the point": ROWS.drop(columns="t").to_csv(index=False),
-    "2 columns": ROWS[["x", "u"]].to_csv(index=False),
+    "3 columns are x, y and t": long_table(U[0]).to_csv(index=False, header=False),
     "no rows of numbers": "x,y,t,u\n",
     "could mark decimals or thousands": "x;y;u\n"
     + "".join(f"{i % 6};{i // 6};{i + 1},250\n" for i in range(36)),
     "day or the month": ROWS.assign(t=ROWS.t.map(lambda t: f"0{int(4 * t) + 1}/02/2024")).to_csv(index=False),
     "only x, y, t, and a field needs": ROWS.assign(u="NaN").to_csv(index=False),
-    "one axis of time and one of space": U[:, 0].to_pandas().to_csv(),
+    "a picture or a line in time": pd.DataFrame(U[0].values).to_csv(header=False, index=False),
 }
 
 
@@ -190,23 +196,23 @@ def test_matrices_from_pandas(options, tmp_path):
 
 
 def test_a_matrix_with_its_coordinates_or_column_names(read):
-    for frame in (U[0], U[0].T):
-        xr.testing.assert_equal(read(frame.to_pandas().to_csv()), U[0].drop_vars("t"))
-    assert np.array_equal(read(pd.DataFrame(U[0].values).add_prefix("V").to_csv()), U[0])
+    for frame, dims in ((U[0], None), (U[0].T, "x,y")):
+        xr.testing.assert_equal(read(frame.to_pandas().to_csv(), dims=dims), U[0].drop_vars("t"))
+    assert np.array_equal(read(pd.DataFrame(U[0].values).add_prefix("V").to_csv(), dims="y,x"), U[0])
 
 
 def test_a_masked_matrix_keeps_its_empty_rows(read):
     disc = U[0].where(np.hypot(U.x - 10, U.y - 7.5) < 6)
     for word in ("", "NaN"):
         text = pd.DataFrame(disc.values).to_csv(header=False, index=False, na_rep=word)
-        assert np.array_equal(read(text), disc, equal_nan=True)
+        assert np.array_equal(read(text, dims="y,x"), disc, equal_nan=True)
 
 
 def test_empty_cells_after_a_matrix_are_not_part_of_it(read):
     text = (
         pd.DataFrame(U[1].values).to_csv(header=False, index=False).replace("\n", ",\n") + ",,,,,,,,,\n" * 2
     )
-    assert np.array_equal(read(text), U[1])
+    assert np.array_equal(read(text, dims="y,x"), U[1])
 
 
 def test_a_movie_in_one_file_without_a_header(read):
@@ -220,7 +226,9 @@ def test_a_movie_in_one_file_without_a_header(read):
 
 def test_a_thermal_cameras_matrix(read):
     head = "Filename = a.seq\nUnits = Temperature (C)\nTime = 045:10:11:12.5\nFrameNumber = 3\n\n"
-    assert np.array_equal(read(head + pd.DataFrame(U[1].values).to_csv(header=False, index=False)), U[1])
+    assert np.array_equal(
+        read(head + pd.DataFrame(U[1].values).to_csv(header=False, index=False), dims="y,x"), U[1]
+    )
 
 
 def test_a_ragged_matrix_is_refused(read):
@@ -281,3 +289,111 @@ def test_a_sheet_per_frame(tmp_path):
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
     assert np.array_equal(load(tmp_path / "a.xlsx"), U)
+
+
+LABELLED = ROWS.assign(sample="Run 1", note="gel 2, well 3")
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ",", "|"])
+@pytest.mark.parametrize("first", [False, True])
+def test_a_label_with_spaces_is_one_cell(separator, first, read):
+    rows = LABELLED[["sample", "note", "t", "x", "y", "u"]] if first else LABELLED
+    xr.testing.assert_equal(read(rows.to_csv(sep=separator, index=False)), U)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv", "a.tsv"])
+def test_units_typed_in_cells(name, tmp_path):
+    rows = LABELLED.assign(
+        t=ROWS.t.map("{} s".format), x=ROWS.x.map("{}mm".format), u=ROWS.u.map("{} °C".format)
+    )
+    if name == "a.xlsx":
+        rows.to_excel(tmp_path / name, index=False)
+    else:
+        rows.to_csv(tmp_path / name, sep="," if name == "a.csv" else "\t", index=False)
+    u = load(tmp_path / name)
+    xr.testing.assert_equal(u, U)
+    assert (u.t.units, u.x.units, u.units) == ("s", "mm", "°C")
+
+
+TITLES = {
+    "Frame {n}": "frame",
+    "Frame,{n}": "frame",
+    "Frame {n},,,,,,,,": "frame",
+    "\nImage #{n} of 6\nEmissivity: 0.95\n": "frame",
+    "Frame {n}, Time = {t} s": "s",
+    "# t = {ms} ms": "ms",
+    "Time (s):,{t}": "s",
+    "FrameNumber = {n}\nTime = 045:10:11:{t:06.3f}\n": "s",
+    "Frame {n} 10:11:{t:06.3f}": "s",
+    "{n}": "frame",
+    ",,,,,,,,": "frame",
+}
+
+
+@pytest.mark.parametrize("title", TITLES)
+@pytest.mark.parametrize("sheet", [False, True])
+def test_titles_between_frames(title, sheet, read, tmp_path):
+    kept = [0, 1, 2, 4, 5] if "{" in title else range(6)
+    text = "".join(
+        title.format(n=n + 1, t=n / 4, ms=250 * n)
+        + "\n"
+        + pd.DataFrame(U.values[n]).to_csv(header=False, index=False)
+        for n in kept
+    )
+    if sheet:
+        book = openpyxl.Workbook()
+        for line in text.splitlines():
+            book.active.append(
+                [float(c) if re.fullmatch(r"[\d.]+", c) else c or None for c in line.split(",")]
+            )
+        book.save(tmp_path / "a.xlsx")
+    u = load(tmp_path / "a.xlsx") if sheet else read(text)
+    assert np.array_equal(u, U[kept]) and u.t.units == TITLES[title]
+    assert np.allclose(u.t, np.array(kept) * {"frame": 1, "s": 0.25, "ms": 250}[TITLES[title]])
+
+
+def test_a_title_in_the_first_cell_of_its_frame(read):
+    frames = (
+        pd.DataFrame(f, [f"Frame {n + 1}"] + [""] * 6).to_csv(header=False) for n, f in enumerate(U.values)
+    )
+    assert np.array_equal(read("File:,a.seq\n\n" + "".join(frames)), U)
+
+
+@pytest.mark.parametrize("title", ["# t = {}", 'ZONE T="a", I=9, J=7, SOLUTIONTIME={}'])
+def test_lists_of_points_under_their_times(title, read):
+    blocks = (
+        f"{title.format(t)}\n{rows.drop(columns='t').to_string(header=False, index=False)}\n\n"
+        for t, rows in ROWS.groupby("t")
+    )
+    xr.testing.assert_equal(read('VARIABLES = "X", "Y", "U"\n' + "".join(blocks)), U)
+
+
+@pytest.mark.parametrize("unit", ["µm", "μm", "Å"])
+def test_valid_utf8_is_utf8(unit, tmp_path):
+    comsol(
+        tmp_path / "a.txt",
+        ROWS.x[:63],
+        ROWS.y[:63],
+        {f"c @ t={t}": ROWS.u[:63] for t in range(20)},
+        unit=unit,
+    )
+    assert load(tmp_path / "a.txt").x.units == unit.replace("μ", "µ")
+
+
+def test_full_width_characters_and_a_header_in_the_other_case(read):
+    u = read("X（MM）,Y（MM）,T（S）,t（°c）\n" + BODY.replace("2.5", "２．５"))
+    xr.testing.assert_equal(u, U)
+    assert (u.x.units, u.t.units) == ("mm", "s")
+
+
+def test_a_matrix_with_coordinates_anywhere_on_its_sheet(tmp_path):
+    rows = U[1].to_pandas().rename_axis(None)
+    rows.reindex([*rows.index[:3], None, *rows.index[3:]]).to_excel(
+        tmp_path / "a.xlsx", startrow=2, startcol=1
+    )
+    xr.testing.assert_equal(load(tmp_path / "a.xlsx", dims="y,x"), U[1].drop_vars("t"))
+
+
+def test_a_matrix_with_a_coordinate_missing_is_refused(read):
+    with pytest.raises(InputError, match="mend their coordinates"):
+        read(with_cell(U[1].to_pandas().to_csv(), 1, 3, ""))

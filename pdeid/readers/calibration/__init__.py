@@ -1,0 +1,1 @@
+"""From what is stored to what was measured: coordinates, units, missing values and the camera."""

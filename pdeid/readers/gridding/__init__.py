@@ -1,0 +1,1 @@
+"""Values at listed points, put on a grid."""
