@@ -11,7 +11,11 @@ from pkgutil import iter_modules
 from pdeid import __version__
 from pdeid.errors import InputError
 
-COMMANDS = {command.name: import_module(f"{__name__}.{command.name}") for command in iter_modules(__path__)}
+COMMANDS = {
+    module.name: import_module(f"{__name__}.{module.name}")
+    for module in iter_modules(__path__)
+    if not module.name.startswith("_")
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,8 @@
 """`pdeid identify`, its reports, and the example files."""
 
+import html
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -12,8 +14,9 @@ import xarray as xr
 import pdeid
 from pdeid import examples
 from pdeid.cli import main
+from pdeid.readers import labelled
 from pdeid.reports.files import write_whole
-from tests.readers.saving import C
+from tests.readers.saving import BX, BY, C
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -51,12 +54,15 @@ def test_it_goes_on_past_a_bad_path(command, saved, tmp_path):
 
 
 def test_a_small_file_loads_no_other_formats_library(saved):
-    heavy = {"panel", "bokeh", "av", "h5py", "zarr", "tifffile", "PIL", "openpyxl", "torch"}
-    code = f"import sys, pdeid.cli; pdeid.cli.main(); print(sorted({heavy} & set(sys.modules)))"
-    done = subprocess.run(
-        [sys.executable, "-c", code, "identify", saved("u.npz")[0]], capture_output=True, text=True
+    heavy = {"panel", "bokeh", "av", "h5py", "zarr", "tifffile", "PIL", "openpyxl", "torch", "meshio"}
+    code = (
+        f"import sys, pdeid.cli, pdeid.units; pdeid.cli.main(); loaded = sorted({heavy} & set(sys.modules));"
+        "print(loaded + ['pint'] * pdeid.units._registry.cache_info().currsize)"
     )
-    assert "convection-diffusion" in done.stdout and done.stdout.endswith("[]\n")
+    done = subprocess.run(
+        [sys.executable, "-c", code, "identify", DATA / "drum.nc"], capture_output=True, text=True
+    )
+    assert "equation 7" in done.stdout and done.stdout.endswith("[]\n")
 
 
 def test_names_stay_text_in_the_terminal_and_the_report(command, u, tmp_path):
@@ -84,6 +90,49 @@ def test_a_report_never_replaces_an_input(command, saved, tmp_path):
         status, out, err = command(source, "--report", target)
         assert (status, out) == (2, "") and "input" in err
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_report_is_named_as_html(command, saved, tmp_path):
+    status, out, err = command(saved("u.nc")[0], "--report", tmp_path / "fit.pdf")
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", []) and ".html" in err
+
+
+def test_each_caller_gets_an_option_by_its_own_name(command, saved):
+    path, _ = saved("u.npy")
+    message = command(path)[2]
+    assert "such as --dims t,y,x or" in message
+    assert "such as “Axes” t,y,x or" in labelled(message, {"dims": "Axes"})
+    with pytest.raises(pdeid.InputError, match='such as dims="t,y,x" or'):
+        pdeid.load(path)
+
+
+def test_fit_by_text_and_by_number(saved, capsys):
+    path = str(saved("u.nc")[0])
+    assert main(["fit", path, "--equation", "u_t = D*lap(u) - a*u_x - b*u_y", "--json"]) == 0
+    line = json.loads(capsys.readouterr().out)
+    assert line["path"] == path and line["parameters"] == pytest.approx({"D": C, "a": BX, "b": BY}, rel=0.01)
+    assert main(["fit", path, "--equation", "2"]) == 0
+    assert capsys.readouterr().out == f"{path}\n{pdeid.fit(pdeid.load(path), 2).summary()}\n"
+    assert main(["fit", path, "--equation", "u_t = ("]) == 2
+
+
+def test_pooled_paths_are_repeats_and_the_reports_code_gives_the_fit_again(saved, capsys, tmp_path):
+    paths = [str(saved(name)[0]) for name in ("u.nc", "u.h5")]
+    assert (
+        main(["fit", *paths, "--equation", "2", "--pool", "--json", "--report", str(tmp_path / "r.html")])
+        == 0
+    )
+    line, report = json.loads(capsys.readouterr().out), (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert line["path"] == paths and "the first of 2 repeats" in report
+    names = {}
+    exec(html.unescape(re.search(r"(?s)<pre>(import pdeid.*?)</pre>", report)[1]), names)
+    assert len(names["u"]) == 2 and names["model"].parameters == pytest.approx(line["parameters"])
+
+
+def test_dark_and_several_variables_reach_load(command, u, tmp_path):
+    xr.Dataset({"a": u + 100.0, "b": u + 100.0}).to_netcdf(tmp_path / "a.nc")
+    status, out, _ = command(tmp_path / "a.nc", "--var", "a,b", "--dark", "100", "--json")
+    assert status == 0 and "A dark offset of 100 is subtracted." in json.loads(out)["assumptions"]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
