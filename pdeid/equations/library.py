@@ -89,7 +89,7 @@ def _linear(library: Library) -> Iterator[Group]:
     yield Group("third", "a third-order term", tuple(Slot(f"g{a}", f"{u}_{a}", -1) for a in thirds))
     yield Group("fourth", "a fourth-order term, ∇⁴u", (Slot("beta", f"lap(lap({u}))", -1),))
     if "t" in library.axes:
-        yield Group("viscosity", "viscous damping, ∇²u_t", (Slot("nu", f"lap({u}_t)"),))
+        yield Group("viscosity", "viscous damping, ∇²u_t", (Slot("nu", f"lap({u}_t)"),), needs=("u_tt",))
 
 
 def _reactions(library: Library) -> Iterator[Group]:

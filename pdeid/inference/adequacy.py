@@ -16,10 +16,9 @@ def objection(estimation: Estimation) -> tuple[float, str]:
         fitted = _beside_library(target.fitted.solutions[0], target.fitted.span)
         misfits.append(max(fitted.misfit, min(estimation.constrained(target).misfit, 1)))
         catalogue, whose = fitted.catalogue, f" in the equation of {name}" * (len(estimation.targets) > 1)
-        gains = {key: gain - catalogue.price([key]) for key, gain in fitted.wanted.items()}
-        if gains and gains[key := max(gains, key=gains.__getitem__)] > 0:
+        if key := _most_wanted(fitted):
             sentences.append(f"The data ask for more{whose}, such as {catalogue.groups[key].words}.")
-        elif misfits[-1] > tolerances.MOST_MISFIT:
+        elif not fitted.is_within(tolerances.MOST_MISFIT):
             sentences.append(f"The data ask for more{whose}: {where_it_misfits(fitted.solution)}.")
     spare = sum(len(target.fitted.whitening) for target in estimation.targets) - len(estimation.values)
     if estimation.distance > tolerances.PRICE + tolerances.PRICE_PER_COEFFICIENT * max(spare, 0):
@@ -27,6 +26,16 @@ def objection(estimation: Estimation) -> tuple[float, str]:
             "The data ask for more freedom: terms that share a parameter need different values of it."
         )
     return max(misfits), " ".join(sentences)
+
+
+def _most_wanted(fitted: Fitted) -> str | None:
+    catalogue = fitted.catalogue
+    added = {key: catalogue.closed(frozenset([key])) for key in fitted.wanted}
+    gains = {key: gain - catalogue.price([key]) for key, gain in fitted.wanted.items()}
+    for key in sorted((key for key in gains if gains[key] > 0), key=gains.__getitem__, reverse=True):
+        if not fitted.could_be_a_solvers(key, np.sqrt(fitted.solution.signal_in(fitted.step(added[key])[0]))):
+            return key
+    return None
 
 
 def where_it_misfits(solution: Solution) -> str:
@@ -41,6 +50,6 @@ def _beside_library(solution: Solution, span: np.ndarray) -> Fitted:
     own = solution.problem
     equations = [own.equation(column) for column in span.T]
     catalogue = Catalogue.of(own.forms, library_for(own.forms, own.name), equations, own.level, own.noise)
-    problem, span = catalogue.problem, catalogue.problem.matrix(equations)
-    start = problem.vector(own.equation(solution.own))
+    catalogue = catalogue.on(problem := catalogue.problem.inflated(solution.inflation()))
+    span, start = problem.matrix(equations), problem.vector(own.equation(solution.own))
     return Fitted(catalogue, span, solve(problem, span, start, max(tolerances.SOLVER_SHARES)))

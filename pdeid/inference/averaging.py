@@ -9,6 +9,8 @@ from pdeid.inference import tolerances
 from pdeid.inference.problem import Problem
 from pdeid.inference.solving import Solution, solve
 
+UNBOUNDED = 1e4  # the error, in largest terms, along a direction that the data do not fix
+
 
 @dataclass(frozen=True, eq=False)
 class Averaged:
@@ -50,7 +52,10 @@ class Averaged:
         """A root (term, …) of their covariance, if the rows were independent."""
         roots = (
             np.column_stack(
-                [one.over(self.held, one.spread(one.variance)), one.own / one.own[self.held] - self.values]
+                [
+                    one.over(self.held, one.spread(one.variance, UNBOUNDED)),
+                    one.own / one.own[self.held] - self.values,
+                ]
             )
             for one in self.solutions
         )
@@ -74,7 +79,4 @@ class Averaged:
         slopes = sums @ tightest.over(self.held, tightest.directions)[:, fixed] / tightest.gaps[fixed]
         rows = slopes @ tightest.whole_directions[:, fixed].T @ problem.columns * tightest.weights
         equation = problem.equation(tightest.own * np.sqrt(problem.noise))
-        each = zip(problem.blocks, np.split(rows, problem.cuts, axis=1), strict=True)
-        return nominal @ nominal.T, [
-            block.form.sensitivity(block.on_grid(own, whole=True), equation) for block, own in each
-        ]
+        return nominal @ nominal.T, problem.sensitivity(rows, equation)

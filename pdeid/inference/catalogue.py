@@ -11,6 +11,7 @@ from pdeid.inference.problem import Equation, Problem, equation_of
 from pdeid.weak_form.system import WeakForm
 
 LEADS = ("u_tt", "u_t", "diffusion")  # Every equation has one. The first that it has gets the coefficient 1.
+EIGHT = frozenset([*LEADS, "convection"])  # the groups of the paper's equations
 MOST_FIELDS = 4  # that the library couples
 
 Choice = frozenset[str]  # of groups, by key
@@ -28,13 +29,15 @@ class Catalogue:
 
     def __init__(self, library: Library, equations: Sequence[Equation], problem: Problem) -> None:
         self.library, self.groups, self.equations, self.problem = library, library.groups, equations, problem
-        self.span = problem.matrix(equations)
+        # In extreme units a power overflows, and is then left out.
+        self.span = np.nan_to_num(problem.matrix(equations), posinf=0, neginf=0)
         self.scales = np.abs(self.span).max(axis=0) + 1e-300
         self.span /= self.scales
         self.slots = [slot for group in self.groups.values() for slot in group.slots]
         keys = [key for key, group in self.groups.items() for _ in group.slots]
         self._places = {key: [n for n, own in enumerate(keys) if own == key] for key in self.groups}
         self._lengths = {key: group.length for key, group in self.groups.items()}
+        self.longest = tolerances.LONGEST + tolerances.LONGER_IF_COUPLED * bool(library.others)
         self._reactions = {key for key, group in self.groups.items() if "reaction" in group.words}
         self._prices = {
             key: (tolerances.COMMON_PRICE if group.common else tolerances.PRICE) + self._surcharge([key])
@@ -84,7 +87,7 @@ class Catalogue:
         in_time = choice & {"u_tt", "u_t"}
         if in_time:
             return bool(choice - in_time - {"viscosity"})
-        return "viscosity" not in choice and choice != {"diffusion", "fourth"}
+        return choice != {"diffusion", "fourth"}
 
     def closed(self, choice: Choice) -> Choice:
         """With all that its groups need."""
@@ -94,11 +97,11 @@ class Catalogue:
         """The groups that no other needs."""
         return sorted(choice.difference(*(self.groups[key].needs for key in choice)))
 
-    def extensions(self, choices: Iterable[Choice], barred: Collection[str] = ()) -> list[Choice]:
-        """Each with one more group."""
-        needs = [own for key, own in _needs(self.library).items() if key not in barred]
+    def extensions(self, choices: Iterable[Choice], keys: Collection[str]) -> list[Choice]:
+        """Each with one more of these groups."""
+        needs = [own for key, own in _needs(self.library).items() if key in keys]
         wider = dict.fromkeys(choice | own for choice in choices for own in needs if not own <= choice)
-        return [c for c in wider if len(c) <= tolerances.LONGEST or self.length(c) <= tolerances.LONGEST]
+        return [c for c in wider if len(c) <= self.longest or self.length(c) <= self.longest]
 
     def _surcharge(self, keys: Iterable[str]) -> float:
         return tolerances.PRICE_PER_COEFFICIENT * max(len(self.columns(keys)) - 1, 0)

@@ -11,19 +11,19 @@ from pdeid.equations.parser import parse
 from pdeid.inference.candidate import Candidate
 from pdeid.inference.estimate import Estimate
 from pdeid.inference.estimation import Estimation, orders_of
+from pdeid.inference.evidence import variances_from_absent
 from pdeid.inference.examination import suited
 from pdeid.inference.fitting import estimate_of, model_of
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.quantities import equation_of
 from pdeid.inference.scales import natural_sizes
-from pdeid.inference.selection import Search
 from pdeid.inference.verdict import is_one_of_eight
 from pdeid.inference.writing import Written
 
 
 def discovered(
-    fits: Sequence[tuple[Search, Candidate]], measurement: Measurement, sharp: bool
+    fits: Sequence[Candidate], measurement: Measurement, sharp: bool
 ) -> tuple[Model, dict[str, float]]:
     """From one equation for each field. A `sharp` one is fitted afresh, with test functions that suit it.
 
@@ -31,13 +31,13 @@ def discovered(
     """
     suffixes = [f"_{n}" * (len(fits) > 1) for n in range(1, len(fits) + 1)]
     written = [
-        Written.of(fit.catalogue.library, fit.choice, suffix)
-        for (_, fit), suffix in zip(fits, suffixes, strict=True)
+        Written.of(fit.catalogue.library, fit.reported, suffix)
+        for fit, suffix in zip(fits, suffixes, strict=True)
     ]
-    forms, misfit = fits[0][1].solution.problem.forms, max(fit.misfit for _, fit in fits)
+    forms, misfit = fits[0].solution.problem.forms, max(fit.misfit for fit in fits)
     law = parse(text := "; ".join(one.text for one in written), measurement.axes, measurement.names)
     forms = [suited(form, orders_of(law)) for form in forms] if sharp else forms
-    starts = {name: fit.solution for name, (_, fit) in zip(law.fields, fits, strict=True)}
+    starts = {name: fit.solution for name, fit in zip(law.fields, fits, strict=True)}
     sizes = natural_sizes(law, measurement.repeats)
     estimation = Estimation(law, forms, sizes, starts)
     if sharp and (
@@ -47,10 +47,10 @@ def discovered(
         law = parse(text := "; ".join(one.text for one in written), measurement.axes, measurement.names)
         estimation = Estimation(law, forms, sizes)
     estimate = estimate_of(estimation, misfit)
-    for one, (search, fit) in zip(written, fits, strict=True) if sharp else ():
-        estimate = _allowing_for_absent(estimate, one, search.doubts(fit))
+    for one, fit in zip(written, fits, strict=True) if sharp else ():
+        estimate = _allowing_for_absent(estimate, one, variances_from_absent(fit))
     model, values = model_of(text, law, measurement, estimate), _own(written[0], estimate.values)
-    return (_named(model, written[0], fits[0][1], values, measurement) if len(fits) == 1 else model), values
+    return (_named(model, written[0], fits[0], values, measurement) if len(fits) == 1 else model), values
 
 
 def _own(written: Written, values: dict[str, float]) -> dict[str, float]:
@@ -71,7 +71,7 @@ def _named(
     model: Model, written: Written, fit: Candidate, values: dict[str, float], measurement: Measurement
 ) -> Model:
     field = written.library.field
-    kept = {*written.slots.values(), *(key for key in fit.choice if fit.catalogue.groups[key].written)}
+    kept = {*written.slots.values(), *(key for key in fit.reported if fit.catalogue.groups[key].written)}
     groups = {re.sub(rf"^{re.escape(field)}(?=\*|$)", "u", key) for key in kept}
     quoted = list(figures(groups, values, field, measurement.axes.lstrip("t")))
     return replace(

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pdeid.equations import TERM_TEXT
-from pdeid.equations.expression import field
-from pdeid.equations.terms import Term
 from pdeid.inference import tolerances
+from pdeid.inference.balance import Balance
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.selection import Search
 
 
 @dataclass(frozen=True)
@@ -28,28 +26,31 @@ class Evidence:
     sentence: str
 
 
-def evidence_for(search: Search, fit: Candidate, key: str) -> Evidence:
+def evidence_for(fit: Candidate, key: str) -> Evidence:
     text = TERM_TEXT[key]
     if key not in fit.catalogue.groups:
         return Evidence(False, 0.0, 0.0, 0.0, f"Nothing changes in time, so {text} is zero.")
-    with_it = search.solved(fit.choice | {key}, fit)
-    size, error = with_it.size_of(key)
-    rest = sum(with_it.size_of(other)[0] for other in fit.choice - {key})
+    with_it = fit.extended(key)
+    size, error = with_it.size(key), with_it.error(key)
+    rest = sum(fit.balance.size(other) for other in fit.choice - {key})
     share, bound = size / (size + rest), (size + 2 * error) / (size + 2 * error + rest)
-    if key in fit.choice:
-        z = float(np.sqrt(fit.significances.get(key, (size / error) ** 2)))
+    gain = with_it.significance(key) if key in fit.choice else fit.gain([key], fit.variance)
+    z = float(np.sqrt(gain))
+    if key in fit.reported:
         return Evidence(
             True, share, bound, z, f"{text} carries {share:.1%} of the balance, at {z:,.0f} standard errors."
         )
-    gain = fit.wanted.get(key, 0.0)
-    z = float(np.sqrt(gain))
-    if gain > fit.catalogue.margin([key]):
+    if (
+        key not in fit.choice
+        and gain > fit.catalogue.price([key]) - tolerances.HINT
+        and bound > tolerances.NEGLIGIBLE
+    ):
         return Evidence(None, share, bound, z, f"{text} is hinted at, but only at {z:.1f} standard errors.")
     if bound > tolerances.RULED_OUT:
         return Evidence(
             None, 0.0, bound, z, f"{text} is not needed, but could carry {bound:.0%} of the balance."
         )
-    if key == "u_t" and "u_tt" in fit.choice and _damping_ratio(with_it) > tolerances.RULED_OUT:
+    if key == "u_t" and "u_tt" in fit.reported and _damping_ratio(with_it) > tolerances.RULED_OUT:
         return Evidence(
             None, 0.0, bound, z, f"{text} is not needed, but the movie is too brief to show damping."
         )
@@ -58,23 +59,35 @@ def evidence_for(search: Search, fit: Candidate, key: str) -> Evidence:
     )
 
 
-def _damping_ratio(wave: Candidate) -> float:
-    """Its bound. A wave that has hardly begun to move has little u_t, so a small share can hide heavy
+def variances_from_absent(fit: Candidate) -> dict[str, float]:
+    """What the groups that the data could not rule out add to the variance of each of its parameters.
+
+    Each counts by its posterior probability, for a prior as wide as a third of the largest term.
+    """
+    catalogue, numbers = fit.catalogue, fit.numbers
+    added = dict.fromkeys(numbers, 0.0)
+    for key, gain in fit.wanted.items():
+        group, rarity = catalogue.groups[key], catalogue.price([key]) - catalogue.margin([key])
+        if group.common or gain > catalogue.margin([key]) / 2:
+            wider = fit.extended(key)
+            # One that the data say nothing about is left to the verdict, which lists it.
+            if (width := 3 * wider.error(key) / fit.solution.largest) < 3:
+                odds = min(1.0, min(1, width) ** len(group.slots) * np.exp(min(gain - rarity, 50) / 2))
+                for name, (value, error) in wider.numbers(fit.lead).items():
+                    own, own_error = numbers.get(name, (value, error))
+                    spread = (value - own) ** 2 + max(error**2 - own_error**2, 0)
+                    added[name] = added.get(name, 0.0) + odds / (1 + odds) * spread
+    return added
+
+
+def _damping_ratio(wave: Balance) -> float:
+    """Its bound. A wave that has hardly begun to move has little u_t, so a small share can hide much
     damping.
     """
-    problem, numbers = wave.solution.problem, wave.numbers()
+    problem, sizes, numbers = wave.solution.problem, wave.solution.sizes, wave.numbers()
     if "c" not in numbers:
         return 0.0
-    slopes, curvatures = (
-        np.linalg.norm(
-            [
-                wave.solution.sizes[problem.place[Term(n * axis, field(problem.name))]]
-                for axis in problem.forms[0].movie.space
-            ]
-        )
-        for n in (1, 2)
-    )
+    wavenumber = np.linalg.norm(sizes[problem.curvatures > 0]) / np.linalg.norm(sizes[problem.slopes])
     return float(
-        (abs(numbers["d"][0]) + 2 * numbers["d"][1])
-        / (2 * np.sqrt(abs(numbers["c"][0])) * curvatures / slopes)
+        (abs(numbers["d"][0]) + 2 * numbers["d"][1]) / (2 * np.sqrt(abs(numbers["c"][0])) * wavenumber)
     )

@@ -33,17 +33,20 @@ def movies_of(repeats: Sequence[xr.Dataset], progress: Progress | None = None) -
     return movies
 
 
-def weak_forms(movies: Sequence[Movie], orders: tuple[int, int]) -> list[WeakForm]:
-    """With test functions for derivatives up to these `orders` in time and in space."""
+def weak_forms(movies: Sequence[Movie], orders: tuple[int, int], names: Sequence[str]) -> list[WeakForm]:
+    """With test functions for derivatives up to these `orders` in time and in space, of the named fields."""
     forms = [_weak_form(movie, orders) for movie in movies]
     if (
         len({form.movie.frames == 1 for form in forms}) > 1
     ):  # A repeat that happens to rest still has a time axis.
         forms = [_of_moving(movie, orders) for movie in movies]
-    if not any(
-        _stands_out(form, [order * axis for axis in form.movie.space for order in (1, 2)]) for form in forms
-    ):
-        raise CannotTell("No pattern in space stands above the noise, or it is finer than the sampling.")
+    slopes = [order * axis for axis in movies[0].space for order in (1, 2)]
+    for name in names:
+        if not any(_stands_out(form, name, slopes) for form in forms):
+            whose = f" of {name}" * (len(names) > 1)
+            raise CannotTell(
+                f"No pattern in space{whose} stands above the noise, or it is finer than the sampling."
+            )
     if sum(form.basis.time.shape[1] * form.basis.space.mix.shape[-1] for form in forms) < FEWEST_ROWS:
         raise CannotTell(
             "The grid is too small to test an equation on: it takes about 12 whole points a side."
@@ -56,7 +59,7 @@ def without_rims(forms: Sequence[WeakForm]) -> list[WeakForm]:
     points = min(min(form.movie.valid.shape) for form in forms)
     try:
         inner = [
-            replace(form, movie=form.movie.without_rim(max(3, points // 14)))
+            replace(form, movie=form.movie.without_rim(max(4, points // 14)))
             for form in forms
             if points >= 28
         ]
@@ -89,7 +92,7 @@ def _weak_form(movie: Movie, orders: tuple[int, int]) -> WeakForm:
     moving = None
     if movie.frames >= FEWEST_FRAMES:
         moving = _of_moving(movie, orders)
-        if _stands_out(moving, ["t"]):
+        if any(_stands_out(moving, name, ["t"]) for name in movie.values):
             return moving
         # Noise is nowhere near as smooth as a field that changes too fast to follow.
         for name, own in moving.noise.items():
@@ -154,14 +157,7 @@ def _of_still(movie: Movie, orders: tuple[int, int], moving: WeakForm | None) ->
     return WeakForm(still, basis_for(still, orders, correlation), each, correlation)
 
 
-def _stands_out(form: WeakForm, derivatives: list[str]) -> bool:
-    each = form.basis.noise(derivatives).of_each()
-    return any(
-        standing_out(
-            np.array(form.columns([Term(axes, field(name)) for axes in derivatives])),
-            each,
-            np.array(own.long_wave),
-        ).max()
-        > STANDS_OUT
-        for name, own in form.noise.items()
-    )
+def _stands_out(form: WeakForm, name: str, derivatives: list[str]) -> bool:
+    columns = np.array(form.columns([Term(axes, field(name)) for axes in derivatives]))
+    each, variance = form.basis.noise(derivatives).of_each(), np.array(form.noise[name].long_wave)
+    return bool(standing_out(columns, each, variance).max() > STANDS_OUT)

@@ -35,7 +35,7 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
     try:
         with reporting(progress) as report:
             movies = movies_of(measurement.repeats, report)
-        forms = weak_forms(movies, orders_of(law))
+        forms = weak_forms(movies, orders_of(law), law.fields)
         if orders_of(law)[0] and forms[0].movie.frames == 1:
             raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")
         if law.unknowns:

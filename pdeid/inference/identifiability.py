@@ -63,7 +63,10 @@ def identifiability(
             text, *fixed = _sum(names, at, factors / scales) if is_sum else _product(names, at, factors)
             combinations[text] = (fixed[0], fixed[1])
     return Identifiability(
-        inverse * scales[:, None], null * scales[:, None] * 1e4, tuple(names[involved].tolist()), combinations
+        inverse * scales[:, None],
+        null * (scales * involved)[:, None] * 1e4,
+        tuple(names[involved].tolist()),
+        combinations,
     )
 
 

@@ -9,14 +9,14 @@ import xarray as xr
 from pdeid import fields
 from pdeid.equations import COEFFICIENTS, TERM_TEXT
 from pdeid.errors import InputError
-from pdeid.inference.catalogue import MOST_FIELDS, library_for
+from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
 from pdeid.inference.discovered import discovered
 from pdeid.inference.examination import movies_of, notes_on, weak_forms
 from pdeid.inference.identifiability import listed
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
 from pdeid.inference.result import Identification, OneOfEight
-from pdeid.inference.verdict import EIGHT, Verdict, decide, is_one_of_eight
+from pdeid.inference.verdict import Verdict, decide, is_one_of_eight
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import thread_map
@@ -43,16 +43,16 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
             'Pick some, as in data[["u", "v"]], or write the equations for pdeid.fit.'
         )
     measurement, terms = measurement.with_terms(terms)
-    try:
-        with reporting(progress) as report:
-            movies = movies_of(measurement.repeats, report)
-        forms = weak_forms(movies, (2, 4))
-    except CannotTell as reason:
-        return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
-
     # A variable with no time axis in a movie is a known input.
     first = measurement.repeats[0]
     names = [name for name in measurement.names if "t" not in measurement.axes or "t" in first[name].dims]
+    try:
+        with reporting(progress) as report:
+            movies = movies_of(measurement.repeats, report)
+        forms = weak_forms(movies, (2, 4), names)
+    except CannotTell as reason:
+        return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
+
     verdicts = [decide(forms, library_for(forms, name, terms)) for name in names]
     notes = [
         *notes_on(measurement.repeats, verdicts[0].search.problem.forms),
@@ -80,9 +80,9 @@ def _found(verdicts: dict[str, Verdict], measurement: Measurement) -> Identifica
     )
     if not all(own.fits for own in verdicts.values()):
         return found
-    best = {name: (own.search, own.best) for name, own in verdicts.items()}
+    best = {name: own.best for name, own in verdicts.items()}
     if doubts:
-        others = [best | {name: (own.search, fit)} for name, own in verdicts.items() for fit in own.fits[1:]]
+        others = [best | {name: fit} for name, own in verdicts.items() for fit in own.fits[1:]]
         models = (
             discovered(list(one.values()), measurement, sharp=False)[0]
             for one in [best, *others][:MOST_MODELS]
@@ -93,6 +93,7 @@ def _found(verdicts: dict[str, Verdict], measurement: Measurement) -> Identifica
     if not eight:
         rival = _beyond_the_eight(list(verdicts.values()))
         reason = f"Beyond the eight equations it has {rival}, and no other equation as short fits as well."
+        reason = f"{reason[:-1]}, if the field is steady." if "t" not in measurement.axes else reason
         return replace(found, status="outside", reason=reason, rival=rival, model=model, models=(model,))
     own = quantities(
         first,
@@ -122,7 +123,7 @@ def _beyond_the_eight(verdicts: list[Verdict]) -> str:
         group
         for own in verdicts
         for key, group in own.best.catalogue.groups.items()
-        if key in own.best.choice - EIGHT
+        if key in own.best.reported - EIGHT
     ]
     words = list(dict.fromkeys(group.words for group in groups))
     # The lower powers of a reaction are a part of it.
@@ -130,7 +131,7 @@ def _beyond_the_eight(verdicts: list[Verdict]) -> str:
         words = [own for own in words if own != lower or not any(higher in other for other in words)]
     if words or len(verdicts) > 1:
         return listed(words) if words else "several fields"
-    return "opposite signs of e, d and c" if "diffusion" in verdicts[0].best.choice else "no c∇²u"
+    return "opposite signs of e, d and c" if "diffusion" in verdicts[0].best.reported else "no c∇²u"
 
 
 def identify_each(dataset: xr.Dataset | xr.DataArray, progress: Reporting = None) -> xr.Dataset:

@@ -1,6 +1,7 @@
 """One field's equation as a weak system, with the solver's errors that its terms may bring."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from pdeid.equations.calculus import partial
 from pdeid.equations.expression import Expression, Symbol, field
 from pdeid.equations.terms import Term, terms_of
-from pdeid.inference.solver_errors import errors_of
+from pdeid.inference import tolerances
+from pdeid.inference.solver_errors import errors_of, is_diffusive
 from pdeid.preparation.excerpt import Scale
-from pdeid.weak_form.system import WeakForm, WeakSystem
+from pdeid.weak_form.system import USUAL, WeakForm, WeakSystem
 
 FEWEST_ROWS = 150  # that a misfit leaves in use
 
@@ -46,6 +48,9 @@ class Problem(WeakSystem):
     """`errors` (term, error) holds each of a solver's errors, and `spreads` (error, term) their priors'
     variances for each term's squared coefficient. The noise's variance is taken as `noise` times its
     estimate.
+
+    Where the noise is strongest just where the signal is, rows are not independent, and it counts `inflation`
+    times in a test. `terraces` is the most that rounding to few levels can cost as a smooth pattern.
     """
 
     def __init__(
@@ -56,6 +61,7 @@ class Problem(WeakSystem):
         level: float = 1.0,
         noise: float = 1.0,
     ) -> None:
+        self.inflation = 1.0
         self.name, self.noise, self.own_terms = name, noise, list(dict.fromkeys(terms))
         steps = {axis: max(form.movie.steps[axis] for form in forms) for axis in forms[0].movie.steps}
         each = [(term, *error) for term in self.own_terms for error in errors_of(term, steps)]
@@ -72,9 +78,18 @@ class Problem(WeakSystem):
         # The smoothest few rows always count.
         modes = np.hstack([np.divmod(block.rows, block.shape[1]) for block in self.blocks]) + 1
         self.smoothest = 1 / (modes[0] * modes[1] ** 2)
-        self.sizes = np.sqrt((self.columns**2 + self.variances) @ self.smoothest) + 1e-150  # roughly
-        self._slopes: dict[Expression, float] = {}
+        self.signal_shares = np.maximum(
+            self.signals / (self.signals + level * self.variances + 1e-300), self.smoothest
+        )
+        self._squares = self.columns**2
+        self.sizes = np.sqrt((self._squares + self.variances) @ self.smoothest) + 1e-150  # roughly
+        self._slopes: dict[Expression, np.ndarray] = {}
+        # With one bump in time, no row checks another for an error in timing or exposure.
+        brief = all(form.basis.time.shape[1] == 1 < form.movie.frames for form in forms)
+        self.least_misfit = tolerances.LEAST_MISFIT_IF_BRIEF if brief else tolerances.LEAST_MISFIT
+        self.terraces = sum(form.terraces(name) for form in forms)
         self.errors = self.matrix(map(dict, errors))
+        self.diffusive = np.array([is_diffusive(error) for error in errors], bool)
         self.spreads = np.zeros((len(errors), len(self.terms)))
         for term, error, spread in each:
             self.spreads[errors[error], self.place[term]] += spread**2
@@ -83,18 +98,42 @@ class Problem(WeakSystem):
         """(term, equation)."""
         return np.reshape([self.vector(equation) for equation in equations], (-1, len(self.terms))).T
 
-    def mean_slope(self, function: Expression) -> float:
-        """Of a function by the equation's own field."""
+    def sizes_under(self, weights: np.ndarray, noise: float, places: np.ndarray | slice) -> np.ndarray:
+        """The size of these columns, less that of noise of this variance.
+
+        A slope or a curvature that vanishes gets the size that it has for such a field in general. Otherwise
+        ∇²u would be no part of Laplace's equation for x·y, and any flow along level lines would count as
+        none.
+        """
+        whole, noisy = self._squares @ weights, self.variances @ weights
+        squares = np.maximum(whole - noise * noisy, whole / 100)
+        slope = squares[self.slopes].mean()
+        squares[self.slopes] = np.maximum(squares[self.slopes], slope / 2)
+        return np.sqrt(np.maximum(squares, self.curvatures * slope))[places] + 1e-150
+
+    def slopes_of(self, function: Expression) -> np.ndarray:
+        """By the equation's own field: at its `usual_values`."""
         if function not in self._slopes:
-            slope = partial(function, Symbol(self.name, "field"))
-            self._slopes[function] = self.forms[0].integrands.mean(slope) if slope.varies else slope.number
+            slope, usual = partial(function, Symbol(self.name, "field")), self.forms[0].usual_values
+            with np.errstate(all="ignore"):
+                self._slopes[function] = np.nan_to_num(
+                    slope.evaluated(lambda atom: usual.get(str(atom), 1.0))
+                ) + np.zeros(1 + len(USUAL))
         return self._slopes[function]
+
+    def inflated(self, inflation: float) -> "Problem":
+        if abs(np.log(inflation / self.inflation)) < 0.2:
+            return self
+        problem = copy(self)
+        problem.inflation = inflation
+        return problem
 
     def recalibrated(self, cost: float, count: float) -> "Problem":
         """Without the rows that are weaker than this cost over so many, and with no more noise than it has
         room for. A fast signal passes for noise between frames, but not in what a fit leaves.
         """
-        room = cost / max(0.7 * count - 3 * np.sqrt(2 * count), 1e-3 * count)
+        # The cube root of a χ² is nearly normal.
+        room = (cost + 1e-30) / (0.7 * count * max(1 - 3.5 * np.sqrt(2 / 9 / count), 0.1) ** 3)
         white = min(own.point / own.long_wave for form in self.forms for own in form.noise.values())
         noise = next(one for one in (self.noise, min(white, self.noise), room / 100) if one <= room)
         strengths = np.sort(np.hstack([form.strength(self.fields).ravel() for form in self.forms]))

@@ -19,15 +19,15 @@ _DERIVED = {"wave_speed": {"x": 1.0, "t": -1.0}, "decay_time": {"t": 1.0}, "pecl
 
 
 def equation_of(fit: Candidate) -> Equation:
-    return equation_with(*(term in fit.choice for term in TERMS))
+    return equation_with(*(term in fit.reported for term in TERMS))
 
 
 def coefficients_of(fit: Candidate, values: dict[str, float] | None = None) -> dict[str, float]:
     """From `values` by the library's names, or else from the search's own."""
-    values = {name: value for name, (value, _) in fit.numbers().items()} if values is None else values
+    values = {name: value for name, (value, _) in fit.numbers.items()} if values is None else values
     values = values | {equation_of(fit).coefficients[0]: 1.0}
     return {
-        name: float(values.get(name, 0.0))
+        name: float(values.get(name, 0.0) if name == "bz" or name in equation_of(fit).coefficients else 0.0)
         for name in (*COEFFICIENTS, *["bz"] * ("z" in fit.catalogue.library.axes))
     }
 
@@ -46,7 +46,7 @@ def quantities(
     lead, known = equation.coefficients[0], dict(intervals)
     # An absent term's interval comes from the fit that includes it, and holds zero.
     for term in (term for term in TERMS if term in best.catalogue.groups):
-        for name, (value, error) in verdict.search.solved(best.choice | {term}, best).numbers(lead).items():
+        for name, (value, error) in best.extended(term).numbers(lead).items():
             known.setdefault(name, (min(value - Z * error, 0.0), max(value + Z * error, 0.0)))
     known[lead] = (1.0, 1.0)
 

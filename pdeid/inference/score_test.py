@@ -2,9 +2,10 @@
 
 Each further column is an instrument for the residual. It first loses the noise that it shares with the
 residual, or it would explain that (Kleibergen's K statistic), and keeps of each row only the share that is
-signal. So the test is χ² with one degree for each column, however noisy the columns and however many the
-rows.
+signal. So the test is χ² with one degree for each column, however noisy the columns and many the rows.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,40 +25,58 @@ class ScoreTest:
         # Only as far as the residual is noise do the columns share it.
         noisy = min(1.0, 2 * problem.noise * solution.count / (solution.cost + 1e-300))
         columns = rows.columns - shared * (noisy * residual / noise)
-        signals = problem.signals[used]
-        instruments = columns * np.maximum(
-            signals / (signals + problem.level * problem.variances[used] + 1e-300), problem.smoothest
-        )
+        instruments = columns * problem.signal_shares[used]
 
         # The other coefficients adjust, but for the largest term's, which holds the scale.
-        lengths = np.sqrt(columns**2 @ solution.precisions) + 1e-150
-        basis = orthonormal(own[used], lengths)
-        largest = np.argmax(np.abs(solution.own * solution.sizes)[used])
-        free = basis @ np.linalg.svd(basis[largest, None])[2][1:].T
-        further = further[used] / (np.linalg.norm(further[used] * lengths[:, None], axis=0) + 1e-300)
-        span = np.hstack([free, errors[used], further])
-        weighted = span.T @ instruments * solution.precisions
-        self._score, self._slopes = weighted @ residual, weighted @ columns.T @ span
+        lengths = np.zeros(len(own))
+        lengths[used] = np.sqrt(columns**2 @ solution.precisions) + 1e-150
+        basis = np.zeros((len(own), solution.rank))
+        basis[used] = orthonormal(own[used], lengths[used], solution.rank)
+        free = basis @ np.linalg.svd(basis[np.argmax(np.abs(solution.own * solution.sizes)), None])[2][1:].T
+        further = further / (np.linalg.norm(further * lengths[:, None], axis=0) + 1e-300)
+        span = np.hstack([free, errors, further])[used].T
+        weighted = span @ instruments * solution.precisions
+        self._score, self._slopes = weighted @ residual, weighted @ columns.T @ span.T
         self._spread = weighted * np.maximum(noise, (1 - noisy) / solution.precisions) @ weighted.T
-        self._adjusting = free.shape[1] + errors.shape[1]
-        self._is_error = np.arange(self._adjusting) >= free.shape[1]
-        self._errors = np.concatenate(
-            [np.zeros(free.shape[1]), solution.errors[allowed] / np.sqrt(solution.priors[allowed])]
-        )
+        # How much of each column's slope is not the product of its noise with itself.
+        of_noise = span**2 @ ((problem.signal_shares * problem.variances)[used] @ solution.precisions)
+        self._signal = (
+            1 - 1.6 * problem.level * of_noise / (np.abs(np.diag(self._slopes)) + of_noise * 1e-9 + 1e-150)
+        ).clip(1e-3)
+        self._own = np.hstack([free, 0 * errors, further])
+        self._is_error = np.arange(free.shape[1] + errors.shape[1]) >= free.shape[1]
+        self._errors = np.zeros(len(self._is_error))
+        self._errors[self._is_error] = solution.errors[allowed] / np.sqrt(solution.priors[allowed])
+        self._partialled: dict[float, tuple[np.ndarray, ...]] = {}
 
-    def gain(self, variance: float, places: list[int] | None = None) -> float:
+    def gain(self, variance: float, places: Sequence[int] | None = None) -> float:
         """The χ² by which these of the further columns, or all, would improve on rows of this variance."""
-        count = self._adjusting
-        added = count + np.array(range(len(self._score) - count) if places is None else places, int)
-        if not added.size:
-            return 0.0
-        prior = np.diag(variance * self._is_error)
-        slopes = self._slopes[:count, :count] + prior + 1e-12 * np.eye(count)
-        taken = np.linalg.solve(slopes.T, self._slopes[added, :count].T).T
-        score = self._score[added] - taken @ (self._score[:count] + prior @ self._errors)
-        moves, places_used = (
-            np.hstack([-taken, np.eye(len(added))]),
-            np.concatenate([np.arange(count), added]),
-        )
-        spread = moves @ self._spread[np.ix_(places_used, places_used)] @ moves.T + taken @ prior @ taken.T
-        return float(score @ np.linalg.solve(spread + 1e-13 * np.eye(len(added)), score)) / variance
+        score, spread, _, _ = self._apart(variance, places)
+        return float(score @ np.linalg.solve(spread, score)) / variance
+
+    def step(self, variance: float, places: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """How the equation's coefficients would change with these columns, and a root of the covariance."""
+        score, spread, slopes, moves = self._apart(variance, places)
+        response = moves @ np.linalg.inv(slopes)
+        signal = self._signal[len(self._errors) + np.array(places)]
+        return -response @ score, response / signal @ np.linalg.cholesky(spread) * np.sqrt(variance)
+
+    def _apart(self, variance: float, places: Sequence[int] | None) -> tuple[np.ndarray, ...]:
+        """The further columns' score, its covariance and its slopes, while all else adjusts; and that
+        move.
+        """
+        if variance not in self._partialled:
+            own, added = slice(len(self._errors)), slice(len(self._errors), None)
+            prior, rest = np.diag(variance * self._is_error), np.eye(len(self._score) - len(self._errors))
+            inverse = np.linalg.inv(self._slopes[own, own] + prior + 1e-12 * np.eye(len(prior)))
+            taken = self._slopes[added, own] @ inverse
+            tests, moves = np.hstack([-taken, rest]), np.vstack([-inverse @ self._slopes[own, added], rest])
+            self._partialled[variance] = (
+                tests @ self._score - taken @ prior @ self._errors,
+                tests @ self._spread @ tests.T + taken @ prior @ taken.T + 1e-11 * rest,
+                tests @ self._slopes[:, added] + 1e-11 * rest,
+                self._own @ moves,
+            )
+        score, spread, slopes, moves = self._partialled[variance]
+        at = np.arange(len(score)) if places is None else np.array(places, int)
+        return score[at], spread[at[:, None], at], slopes[at[:, None], at], moves[:, at]

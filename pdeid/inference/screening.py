@@ -21,11 +21,15 @@ class Screen:
         errors = problem.errors[:, solution.priors > 0] if solution else problem.errors[:, :0]
         used = np.flatnonzero(np.abs(np.hstack([span, errors])).any(axis=1))
         rows = Rows(problem, used)
-        gram, scatter = rows.sums(solution.weights if solution else _even_weights(problem, span[:, even]))
+        weights = solution.weights if solution else _even_weights(problem, span[:, even])
+        gram, scatter = rows.sums(weights)
+        gram += np.diag((1e-6 * problem.sizes_under(weights, 0, used)) ** 2)  # for a column that vanishes
         # Each direction loses the noise that it is expected to have, but for what chance leaves of it.
-        gains, vectors = spectrum(gram, scatter)
         chance = problem.level * np.sqrt(2 / (solution or problem).count)
-        root = np.sqrt((1 - problem.noise * gains).clip(0) + chance * gains)[:, None] * np.linalg.inv(vectors)
+        gains, vectors = spectrum(gram + chance * scatter, scatter)
+        root = np.sqrt(np.maximum(1 - problem.noise * gains, chance * gains))[:, None] * np.linalg.inv(
+            vectors
+        )
         columns = root @ span[used]
         if solution:
             allowed = root @ errors[used] * np.sqrt(solution.priors[solution.priors > 0])

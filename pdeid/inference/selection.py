@@ -4,45 +4,66 @@
 
 χ² is in units of τ, the variance of noise and model error together in the better of two fits. The
 difference between two equations' χ² comes from their score tests against each other's terms, which chance in
-the many other rows does not disturb. A beam search under fixed weights proposes equations, the promising ones
-are solved with weights of their own, and the best one's neighbours are tried until none does better.
+the many other rows does not disturb. Proposals are solved with weights of their own and challenge the best so
+far, until none of its neighbours does better.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
 from pdeid.equations.library import Library
 from pdeid.inference import tolerances
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import LEADS, Catalogue, Choice
+from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice
 from pdeid.inference.problem import Problem
-from pdeid.inference.screening import Screen
+from pdeid.inference.proposals import Proposals
+from pdeid.inference.solving import row_variance
 from pdeid.weak_form.system import WeakForm
 
-BEAM = 10
 SOLVED_PER_ROUND = 4
 MOST_ROUNDS = 8
 
 
-def advantage(one: Candidate, other: Candidate) -> float:
-    """By how much χ² `one` fits better than `other`."""
-    variance = min(one, other, key=lambda candidate: candidate.solution.variance).variance
+def advantage(one: Candidate, other: Candidate, at_most: bool = False) -> float:
+    """By how much χ² `one` fits better than `other`; or `at_most`, which spares `one` its full test."""
+    excess, problem = one.solution.excess if at_most else one.excess, one.solution.problem
+    own_variance = row_variance(problem, excess, one.solution.largest)
+    variance = min(own_variance, other.variance)
     gain = other.gain(one.choice, variance) - one.gain(other.choice, variance)
-    # A fit can be far off in a way that the other's terms happen not to show.
-    overall = (other.solution.excess - one.solution.excess) / variance
-    return overall if abs(overall) > max(abs(gain), 10 * tolerances.PRICE) else gain
+    # A fit can be far off in a way that the other's terms do not show. That counts if it holds both against
+    # the noise and against the terms' sizes, since an equation of noisy terms can be far off and cost little.
+    sizes = (one.solution.largest / other.solution.largest) ** 2
+    overall = [(other.excess - excess) / variance, (other.excess * sizes - excess) / variance]
+    overall += [(other.excess - excess / sizes) / variance]
+    gain = (
+        max(gain, min(overall)) if min(overall) > 0 else min(gain, max(overall)) if max(overall) < 0 else gain
+    )
+    if one.choice <= other.choice or other.choice <= one.choice:
+        return gain
+    # Of two that fit, one whose terms stand far higher above the noise has passed a far harder test.
+    sharper = np.log(sizes * other.variance / own_variance)
+    return gain + tolerances.SHARPNESS * np.sign(sharper) * max(abs(sharper) - np.log(tolerances.AS_SHARP), 0)
+
+
+def follows_from(law: Candidate, other: Candidate) -> bool:
+    """Whether `law` has u_tt only as every first-order law does, once it is differentiated in time."""
+    if other.catalogue.lead(other.choice) != "u_t" or "u_tt" not in law.choice or law.choice <= EIGHT:
+        return False
+    if law.choice > other.choice and "viscosity" not in law.choice:
+        return False
+    close = other.misfit + other.hidden_misfit < tolerances.MOST_MISFIT / 2
+    return close and other.is_well_posed and other.length <= law.length
 
 
 class Search:
-    """Over the equations that a library holds for one field."""
+    """Over the equations that a library holds for one field. It goes on from a fit to `like` data, if
+    given.
+    """
 
-    def __init__(self, forms: Sequence[WeakForm], library: Library) -> None:
-        self.catalogue = Catalogue.of(forms, library)
-        common = frozenset(key for key, group in library.groups.items() if group.common)
-        self._screen = Screen(self.problem, self.catalogue.span, None, self.catalogue.columns(common))
+    def __init__(self, forms: Sequence[WeakForm], library: Library, like: Candidate | None = None) -> None:
+        self.catalogue, self._like = Catalogue.of(forms, library), like
         self._solved: dict[Choice, Candidate] = {}
         self._proposed: list[Choice] = []
 
@@ -52,73 +73,27 @@ class Search:
 
     @cached_property
     def best(self) -> Candidate:
-        best = self._winner(self.solved(frozenset(["diffusion"])), self._first_choices())
+        best = (
+            Candidate(self.catalogue, self._like.choice, self._like.solution.own)
+            if self._like
+            else self._first()
+        )
         for _ in range(MOST_ROUNDS):
             problem, before = self.problem.recalibrated(best.solution.cost, best.solution.count), best
-            if problem is not self.problem:
+            if (problem := problem.inflated(best.solution.inflation())) is not self.problem:
                 self.catalogue, self._solved = self.catalogue.on(problem), {}
                 best = self._solved[best.choice] = Candidate(self.catalogue, best.choice, best.solution.own)
-            self._screen = Screen(self.problem, self.catalogue.span, best.solution)
-            self._proposed = [*self._neighbours(best.choice), *self._beam()]
-            best = self._winner(
-                best,
-                [
-                    *best.shorter(30 * tolerances.PRICE),
-                    *best.longer()[:2],
-                    *self._promising(self._proposed, best),
-                ],
-            )
+            self._proposals = Proposals(self.catalogue, best.solution)
+            self._proposed = [*self._proposals.near(best.choice), *self._proposals.grown()]
+            best = self._winner(self._pruned(best) or best, [*best.longer()[:2], *self._promising(best)])
             if best is before:
                 break
         return best
 
-    def solved(self, choice: Choice, near: Candidate | None = None) -> Candidate:
-        """From the screen's coefficients or, if it only adds to them, from those of an equation `near` it."""
+    def solved(self, choice: Choice) -> Candidate:
         if choice not in self._solved:
-            adds = near and choice > near.choice
-            start = (
-                near.solution.own
-                if near and adds
-                else self._screen.coefficients(self.catalogue.columns(choice))
-            )
-            self._solved[choice] = Candidate(self.catalogue, choice, start)
+            self._solved[choice] = Candidate(self.catalogue, choice, self._proposals.start(choice))
         return self._solved[choice]
-
-    def example(self, fit: Candidate, key: str) -> Candidate:
-        """The equation with one more group. If any amount of that fits, it is a fifth of the largest term."""
-        wider = self.solved(fit.choice | {key}, fit)
-        if wider.solution.gaps.all():
-            return wider
-        way = wider.solution.directions[:, np.argmin(wider.solution.gaps)]
-        own = np.isin(wider.columns, self.catalogue.columns([key]))
-        values = wider.coordinates @ wider.solution.own
-        lead = int(np.argmax(np.where(own, -1, np.abs(values))))
-        way = way - wider.solution.own * (wider.coordinates[lead] @ way) / values[lead]
-        along = wider.coordinates[own] @ way
-        sign = np.sign(values[wider.columns.index(fit.columns[0])])
-        step = (sign * abs(values[lead]) / 5 - values[own][np.argmax(np.abs(along))]) / along[
-            np.argmax(np.abs(along))
-        ]
-        return Candidate(self.catalogue, wider.choice, wider.solution.own + step * way)
-
-    def doubts(self, fit: Candidate) -> dict[str, float]:
-        """What the groups that the data could not rule out add to the variance of each of its parameters.
-
-        Each counts by its posterior probability, for a prior as wide as a third of the largest term.
-        """
-        numbers, added = fit.numbers(), dict.fromkeys(fit.numbers(), 0.0)
-        groups, lead = self.catalogue.groups, self.catalogue.slots[fit.columns[0]].name
-        for key, gain in fit.wanted.items():
-            if groups[key].common or gain > self.catalogue.margin([key]) / 2:
-                wider = self.solved(self.catalogue.closed(fit.choice | {key}), fit)
-                occam = min(1, 3 * wider.size_of(key)[1] / wider.solution.largest) ** len(groups[key].slots)
-                rarity = self.catalogue.price([key]) - self.catalogue.margin([key])
-                odds = min(1.0, occam * np.exp(min(gain - rarity, 50) / 2)) * bool(wider.solution.gaps.all())
-                for name, (value, error) in wider.numbers(lead).items() if odds else ():
-                    if name in numbers:
-                        spread = (value - numbers[name][0]) ** 2 + max(error**2 - numbers[name][1] ** 2, 0)
-                        added[name] += odds / (1 + odds) * spread
-        return added
 
     def as_good(self) -> list[Candidate]:
         """The other equations, no longer than the best, that fit as well."""
@@ -127,83 +102,97 @@ class Search:
             choice
             for choice in dict.fromkeys([*self._proposed, *self._solved])
             if catalogue.length(choice) <= best.length and catalogue.is_primitive(choice)
-            if not (choice >= best.choice or choice < best.choice)
+            if not (choice >= best.reported or choice < best.choice)
         ]
         behind = self._behind(short, best)
-        near = [short[n] for n in np.argsort(behind)[: 3 * SOLVED_PER_ROUND] if behind[n] < self._slack(best)]
+        near = [choice for choice, own in zip(short, behind, strict=True) if own < self._slack(best)]
+        # Where very many fit, the likeliest are enough to show it.
+        near = sorted(near, key=catalogue.price)[: 4 * SOLVED_PER_ROUND]
         return [
             other
             for other in map(self.solved, near)
-            if other.is_well_posed and other.is_sound
-            if advantage(best, other) < catalogue.margin(best.choice - other.choice)
+            if other.is_well_posed and not (catalogue.library.others and follows_from(other, best))
+            if self._beats(other, best, -catalogue.margin(best.choice - other.choice))
+            if self._pruned(other, tolerances.MARGIN) is other
         ]
 
-    def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:
-        """Each equation challenges the best so far."""
-        for other in map(self.solved, dict.fromkeys(choices)):
-            while other is not best and advantage(other, best) > other.price - best.price - other.doubt:
-                if other.is_sound:
-                    best = other
-                elif fewer := other.shorter(tolerances.MARGIN):
-                    other = self.solved(fewer[np.argmin(self._residuals(fewer))])
-                else:
-                    break
+    def _first(self) -> Candidate:
+        """The best under weights for equal shares of the common terms and, unless that fits closely, ∇⁴u."""
+        common = [key for key, group in self.catalogue.groups.items() if group.common]
+        self._proposals = Proposals(self.catalogue, None, common)
+        # The common terms are always worth a try, however the screen ranks them.
+        usual = [frozenset(common) - set(LEADS[:n]) for n, lead in enumerate(LEADS) if lead in common]
+        first = [*reversed(usual), *self._proposals.steps(self._proposals.grown())]
+        best = self._winner(self.solved(frozenset(["diffusion"])), first)
+        if best.misfit > tolerances.EXACT_MISFIT or self.catalogue.library.others:
+            self._proposals = proposals = Proposals(self.catalogue, None, [*common, "fourth"])
+            best = self._winner(
+                best, [*proposals.steps(proposals.grown()), *proposals.steps(proposals.pared())]
+            )
         return best
 
-    def _first_choices(self) -> list[Choice]:
-        """For each lead, the screen's best equation of each size that at least halves the residual."""
-        choices = [choice for choice in self._beam() if self.catalogue.is_primitive(choice)]
-        residuals, least, found = (
-            dict(zip(choices, self._residuals(choices), strict=True)),
-            dict[str, float](),
-            [],
-        )
-        for choice in sorted(choices, key=lambda choice: (self.catalogue.length(choice), residuals[choice])):
-            lead = self.catalogue.lead(choice)
-            if residuals[choice] < least.get(lead, 1) / 2:
-                least[lead] = residuals[choice]
-                found.append(choice)
-        return found
+    def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:
+        """Each equation challenges the best so far, without the groups that do not pay their way in it."""
+        for choice in dict.fromkeys(choices):
+            if (
+                choice > best.choice
+                and not best.excess
+                and best.gain(choice, best.variance) < tolerances.MARGIN
+            ):
+                continue
+            if (other := self.solved(choice)) is best or not self._beats(
+                other, best, -np.inf if other.solution.excess < best.excess else -best.price
+            ):
+                continue
+            if (pruned := self._pruned(other)) and pruned is not best and not follows_from(pruned, best):
+                if pruned.is_lawful != best.is_lawful and (pruned if pruned.is_lawful else best).holds:
+                    best = pruned if pruned.is_lawful else best
+                elif follows_from(best, pruned) or self._beats(pruned, best, pruned.price - best.price):
+                    best = pruned
+        return best
 
-    def _promising(self, choices: Iterable[Choice], best: Candidate) -> list[Choice]:
-        """Those not yet solved that the screen gives the best chance."""
+    def _pruned(self, fit: Candidate, least: float | None = None) -> Candidate | None:
+        """Without each group that gains less than its price, or than `least`. None if no equation is left."""
+        while True:
+            bar = 30 * tolerances.PRICE if fit.solution.excess else 3 * tolerances.PRICE
+            doubtful = [key for key, value in fit.significances.items() if value < bar]
+            fewer = [fit.choice - {key} for key in doubtful if not (fit.choice - {key}).isdisjoint(LEADS)]
+            ranked = [fewer[n] for n in np.argsort(self._proposals.residuals(fewer))[:2]] if fewer else []
+            for shorter in map(self.solved, ranked):
+                if shorter.is_lawful >= fit.is_lawful and self._beats(
+                    shorter, fit, -(least or self.catalogue.price(fit.choice - shorter.choice))
+                ):
+                    fit = shorter
+                    break
+            else:
+                leads = [fit.significances.get(lead, np.inf) for lead in LEADS if lead in fit.choice]
+                return (
+                    fit
+                    if self.catalogue.is_primitive(fit.choice) and max(leads) > tolerances.MARGIN
+                    else None
+                )
+
+    def _beats(self, one: Candidate, other: Candidate, by: float) -> bool:
+        return by == -np.inf or (advantage(one, other, at_most=True) > by and advantage(one, other) > by)
+
+    def _promising(self, best: Candidate) -> list[Choice]:
+        """The proposals not yet solved that have the best chance."""
         fresh = [
-            c for c in dict.fromkeys(choices) if c not in self._solved and self.catalogue.is_primitive(c)
+            c
+            for c in dict.fromkeys(self._proposed)
+            if c not in self._solved and self.catalogue.is_primitive(c)
         ]
         scores = self._behind(fresh, best) + np.array([*map(self.catalogue.price, fresh)]) - best.price
-        return [fresh[n] for n in np.argsort(scores)[:SOLVED_PER_ROUND] if scores[n] < self._slack(best)]
+        return [fresh[n] for n in np.argsort(scores)[:SOLVED_PER_ROUND] if scores[n] < self._slack(best) / 2]
 
     def _behind(self, choices: list[Choice], best: Candidate) -> np.ndarray:
         """Roughly, by how much χ²."""
-        residuals = self._residuals([best.choice, *choices])
-        return (residuals[1:] - residuals[0]) * best.lead_size**2 / best.solution.variance
+        residuals = self._proposals.residuals([best.choice, *choices])
+        return (residuals[1:] - residuals[0]) * best.balance.parts[0] ** 2 / best.solution.variance
 
     def _slack(self, best: Candidate) -> float:
-        """How far the screen may be off."""
+        """How far that may be off."""
         solution = best.solution
         return (
             4 * tolerances.MARGIN + 4 * np.sqrt(2 * solution.count) * self.problem.noise / solution.variance
         )
-
-    def _beam(self) -> Iterator[Choice]:
-        """For each lead, the best few equations of each size."""
-        catalogue = self.catalogue
-        for n, lead in enumerate(LEADS):
-            barred = {*LEADS[:n], *["viscosity"] * (lead == "diffusion")}
-            beam, least = [frozenset([lead])] * (lead in catalogue.groups), [np.inf, np.inf]
-            while wider := catalogue.extensions(beam, barred):
-                residuals = self._residuals(wider)
-                order = np.argsort(np.log(residuals) + np.array([*map(catalogue.price, wider)]) / 1000)[:BEAM]
-                yield from (beam := [wider[place] for place in order])
-                least.append(residuals[order[0]])
-                if least[-1] > 0.8 * least[-3] and len(least) > 5:
-                    break
-
-    def _neighbours(self, choice: Choice) -> Iterator[Choice]:
-        """With up to two groups fewer, and up to one other."""
-        fewer = (choice - set(out) for count in range(3) for out in combinations(sorted(choice), count))
-        bases = list(dict.fromkeys(map(self.catalogue.closed, fewer)))
-        return (other for other in (*bases, *self.catalogue.extensions(bases)) if other & set(LEADS))
-
-    def _residuals(self, choices: list[Choice]) -> np.ndarray:
-        return self._screen.residuals([self.catalogue.columns(choice) for choice in choices])

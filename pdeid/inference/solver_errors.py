@@ -22,9 +22,9 @@ def errors_of(term: Term, steps: Mapping[str, float]) -> Iterator[tuple[Error, f
     if not noisy_parts(term.function) or not is_polynomial(term.function):
         return
     if term.axes in ("t", "tt"):
-        yield ((term.along("tt"), 1.0),), dt**2 / 12
+        yield ((term.along("tt"), 1.0),), dt**2 / 12 * len(term.axes)  # Crank and Nicolson's
     if term.axes == "t":  # Euler's steps give dt/2, and an exposure or a lagging sensor as much again.
-        yield ((term.along("t"), 1.0),), dt * 0.45
+        yield ((term.along("t"), 1.0),), dt * 0.4
     if "t" in term.axes or len(term.axes) + 2 > HIGHEST_ORDER[len(space)]:
         return
     for axis in space:
@@ -37,4 +37,9 @@ def errors_of(term: Term, steps: Mapping[str, float]) -> Iterator[tuple[Error, f
         uneven = tuple(
             (Term(2 * axis, term.function), (axis == term.axes) - 1 / len(space)) for axis in space
         )
-        yield uneven, steps[term.axes] / 6
+        yield uneven, steps[term.axes] / 4
+
+
+def is_diffusive(error: Error) -> bool:
+    """Whether it acts as diffusion does. It may then add to an equation's own, but not stand in for it."""
+    return len(error) > 1 or error[0][0].axes == "tt"

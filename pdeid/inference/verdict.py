@@ -8,13 +8,13 @@ from pdeid.equations.library import Library
 from pdeid.inference import tolerances
 from pdeid.inference.adequacy import where_it_misfits
 from pdeid.inference.candidate import Candidate
+from pdeid.inference.catalogue import EIGHT
 from pdeid.inference.evidence import Evidence, evidence_for
 from pdeid.inference.examination import without_rims
 from pdeid.inference.selection import Search
 from pdeid.preparation.movie import Movie
+from pdeid.preparation.noise import has_a_jump
 from pdeid.weak_form.system import WeakForm
-
-EIGHT = frozenset([*TERMS, "diffusion"])
 
 
 @dataclass(frozen=True)
@@ -32,81 +32,154 @@ class Verdict:
 def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
     """Optics blur, meshes err and held values jump at the edges. If only they misfit, they go."""
     whole = Search(forms, library)
-    misfit = whole.best.misfit
-    if misfit > tolerances.RIM_MISFIT and (inner_forms := without_rims(forms)):
-        inner = Search(inner_forms, library)
-        if inner.best.misfit < misfit / 2 and inner.best.solution.largest > whole.best.solution.largest / 20:
+    best = whole.best
+    slight = [
+        key
+        for key in best.reported - EIGHT
+        if best.balance.size(key) < tolerances.SLIGHT * best.solution.largest
+    ]
+    # The higher a derivative, the more it feels the edges.
+    suspect = (
+        slight or best.reported & {"third", "fourth", "viscosity"} or best.misfit > tolerances.RIM_MISFIT
+    )
+    if suspect and (inner_forms := without_rims(forms)):
+        inner = Search(
+            inner_forms,
+            library,
+            best if best.misfit < tolerances.RIM_MISFIT and "viscosity" not in best.choice else None,
+        )
+        if inner.best.solution.largest > best.solution.largest / 20 and _is_rid_of(inner.best, best):
             return _judged(inner, ("The edges fit far worse than the rest, and were left out.",))
     return _judged(whole, ())
 
 
 def is_one_of_eight(fit: Candidate) -> bool:
     """With e, d and c of one sign."""
-    numbers = fit.numbers()
+    numbers = fit.numbers
     return (
-        "diffusion" in fit.choice
-        and fit.choice <= EIGHT
+        "diffusion" in fit.reported
+        and fit.reported <= EIGHT
         and all(numbers[name][0] > 0 for name in "edc" if name in numbers)
     )
 
 
+def _is_rid_of(inner: Candidate, whole: Candidate) -> bool:
+    """Whether most of the misfit, or of a term, is surely gone without the edges, and not just lost in
+    noise.
+    """
+
+    def is_gone(key: str) -> bool:
+        if inner.lead not in whole.numbers:
+            return True
+        before, after = (balance.numbers(inner.lead) for balance in (whole.balance, inner.extended(key)))
+        names = (slot.name for slot in whole.catalogue.groups[key].slots)
+        return any(abs(after[name][0] - before[name][0]) > 2 * after[name][1] for name in names)
+
+    if lost := whole.catalogue.free(whole.reported - inner.choice):
+        return inner.holds and (not whole.holds or all(map(is_gone, lost)))
+    return inner.misfit < whole.misfit / 2 or (inner.holds and inner.reported < whole.reported)
+
+
 def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
     best, movie = search.best, search.problem.forms[0].movie
-    if best.misfit > tolerances.MOST_MISFIT:
+    beyond = not best.reported <= EIGHT
+    if not best.holds or not best.is_lawful:
         doubt = (
-            f"No equation of the library holds. The closest leaves {best.misfit:.0%} of its largest "
+            f"No equation of the library holds. The closest leaves {best.misfit:.1%} of its largest "
             "term, and "
-            f"{where_it_misfits(best.solution)}. The sampling may be too coarse, or the physics of "
-            "another kind."
+            f"{where_it_misfits(best.solution) if best.is_lawful else 'could not be run forwards'}. "
+            "The sampling may be too coarse, or the physics of another kind."
         )
         return Verdict(search, best, doubt=doubt, notes=notes)
-    rivals = search.as_good()
-    if _viscosity_is_a_solvers(best, movie):
-        best = search.solved(best.choice - {"viscosity"}, best)
-        notes += (
-            "Short waves fade a little faster than long ones, by no more than a solver's steps can cause.",
+    if (
+        movie.frames > 1
+        and best.reported.isdisjoint(["u_t", "u_tt"])
+        and (has_a_jump(movie) or not best.is_within(3 * tolerances.EXACT_MISFIT))
+    ):
+        return Verdict(
+            search,
+            best,
+            doubt="The field changes, but too fast or too little to measure a time term.",
+            notes=notes,
         )
-    if not best.choice <= EIGHT and (flaw := _flaw(movie)):
+    if beyond and (flaw := _flaw(best, movie)):
         return Verdict(
             search, best, doubt=f"None of the eight equations fits, but {flaw} may be the cause.", notes=notes
         )
+    notes += tuple(
+        f"The fit has {search.catalogue.groups[key].words}, but no more than a solver's error could give."
+        for key in sorted(best.choice - best.reported)
+    )
 
-    evidence = {term: evidence_for(search, best, term) for term in TERMS}
+    rivals, evidence = search.as_good(), {term: evidence_for(best, term) for term in TERMS}
     # Whatever the equation, a hint counts. Only for the eight must every absent term also be bounded.
-    unsettled = [
-        term for term, own in evidence.items() if own.present is None and (own.share or best.choice <= EIGHT)
-    ]
-    fits = (best, *rivals, *(search.example(best, term) for term in unsettled))
+    unsettled = [term for term, own in evidence.items() if own.present is None and (own.share or not beyond)]
+    unsettled += [key for key in best.wanted if key not in TERMS and _is_hinted(best, key)]
+    examples = (_example(best, key) for key in unsettled)
+    fits = (
+        best,
+        *rivals,
+        *(
+            example
+            for example in examples
+            if example.reported > best.reported and (example.is_lawful or example.reported <= EIGHT)
+        ),
+    )
     for term in TERMS:
         if any((term in rival.choice) != (term in best.choice) for rival in rivals):
             evidence[term] = replace(evidence[term], present=None, sentence=_DISPUTED)
     if len(fits) > 1:
-        return Verdict(
-            search,
-            best,
-            fits,
-            f"{len(fits)} equations fit equally well; {_remedy(best, fits)} would settle it.",
-            evidence,
-            notes,
-        )
-    if movie.may_change and not best.choice <= EIGHT:
-        doubt = "Either the field is steady, or it changes too slowly to see; a longer movie would settle it."
+        doubt = f"{len(fits)} equations fit equally well; {_remedy(best, fits)} would settle it."
+        return Verdict(search, best, fits, doubt, evidence, notes)
+    if beyond and (doubt := _untested(best, movie)):
         return Verdict(search, best, fits, doubt, notes=notes)
     return Verdict(search, best, fits, "", evidence, notes)
+
+
+def _untested(fit: Candidate, movie: Movie) -> str:
+    """Why an equation beyond the eight proves little by fitting, if it does."""
+    if movie.may_change:
+        return "Either the field is steady, or it changes too slowly to see; a longer movie would settle it."
+    if fit.reported <= {"u_tt", "u_t", "1", fit.catalogue.library.field}:
+        return (
+            "Every point follows one rate or frequency, as under any linear law that is driven at it; "
+            "a second frequency, or the start-up, would settle it."
+        )
+    if movie.frames > 1 and fit.reported.isdisjoint(["u_t", "u_tt"]):
+        return (
+            "The field changes, and this equation does not say how; more frames, or a longer movie, "
+            "would settle it."
+        )
+    if fit.hidden_misfit > tolerances.MOST_HIDDEN:
+        return (
+            "The noise is too strong to test an equation of this length; less noise, or repeats, "
+            "would settle it."
+        )
+    return ""
+
+
+def _is_hinted(fit: Candidate, key: str) -> bool:
+    added = fit.catalogue.closed(fit.choice | {key}) - fit.choice
+    if fit.gain(added, fit.variance) < fit.catalogue.price(added) - tolerances.HINT:
+        return False
+    size = fit.extended(key).size(key)
+    return size > tolerances.NEGLIGIBLE * fit.solution.largest and not fit.could_be_a_solvers(key, size)
+
+
+def _example(fit: Candidate, key: str) -> Candidate:
+    """The equation with one more group. If any amount of that fits, it is a fifth of the largest term."""
+    wider = fit.extended(key)
+    is_open = wider.error(key) > fit.solution.largest / 5
+    return Candidate(fit.catalogue, wider.choice, wider.moved(key, 1 / 5) if is_open else wider.own)
 
 
 _DISPUTED = "Of the equations that fit, some have it and some do not."
 
 
-def _viscosity_is_a_solvers(fit: Candidate, movie: Movie) -> bool:
-    numbers = fit.numbers()
-    if not {"u_tt", "diffusion", "viscosity"} <= fit.choice:
-        return False
-    return abs(numbers["nu"][0]) < tolerances.SOLVER_VISCOSITY * abs(numbers["c"][0]) * movie.steps["t"]
-
-
-def _flaw(movie: Movie) -> str | None:
+def _flaw(fit: Candidate, movie: Movie) -> str | None:
     """What is wrong with the data themselves, if that could pass for a term."""
+    if any(fit.balance.size(key) ** 2 < fit.solution.problem.terraces for key in fit.reported - EIGHT):
+        return "rounding to so few levels"
     if movie.clipped:
         return "saturation at the highest value"
     return "the many gaps that had to be filled in" if movie.bridged else None

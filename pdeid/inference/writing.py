@@ -57,7 +57,7 @@ class Written:
     def spare(self, values: dict[str, float], covariance: np.ndarray) -> list[str]:
         """The parameters that came only with their group, and are zero within their error.
 
-        A component of a vector or tensor must also be surely small beside the others.
+        A component of a vector or tensor must also be surely small beside the others, or not show at all.
         """
         names, at, covariance, spare = (
             list(values),
@@ -75,7 +75,10 @@ class Written:
                     [names.index(other) for other in groups if groups[other] == key],
                 )
                 small = abs(at[n]) + 2 * errors[n] < tolerances.SMALL_COMPONENT * np.linalg.norm(at[siblings])
-                if (small or key in needed) and at[n] ** 2 < tolerances.COMMON_PRICE * errors[n] ** 2:
+                unseen = len(siblings) > 1 and errors[n] > 100 * np.linalg.norm(at[siblings])
+                if (small or unseen or key in needed) and at[n] ** 2 < tolerances.COMMON_PRICE * errors[
+                    n
+                ] ** 2:
                     doubts[name] = abs(at[n]) / errors[n]
             if not doubts:
                 return spare

@@ -39,6 +39,7 @@ class Excerpt:
     covariances: dict[Pair, np.ndarray]  # within each block that was averaged, if any was
     points: dict[str, np.ndarray]  # along t and each axis of space, ascending
     steps: dict[str, float]  # the usual ones of the field as it was given
+    duration: float  # of all of it
     waves: dict[str, float]  # wavelengths along each axis of space
     rounding: dict[str, float]  # the variance that rounding to whole counts leaves in a value
     flatness: float  # the share of the original's neighbours that are on the same level
@@ -82,6 +83,7 @@ def excerpt(
         steps={
             a: float(np.median(np.diff(p))) if len(p) > 1 else 0.0 for a, p in zip(axes, points, strict=True)
         },
+        duration=float(np.ptp(points[0])),
         waves=dict(zip(axes[1:], waves, strict=True)),
         rounding={
             name: (step / scales[name].spread) ** 2 / 12 / math.prod(reader.sizes)

@@ -28,6 +28,7 @@ class Movie:
     valid: np.ndarray  # (*space)
     points: dict[str, np.ndarray]  # along t and each axis of space, in the data's own units
     steps: dict[str, float]  # the usual ones of the field as it was given
+    duration: float  # of all of it
     waves: dict[str, float]  # wavelengths and periods of the finest strong detail, along each axis
     rounding: dict[str, float]  # the variance of each field's rounding to whole counts
     flatness: float  # how far that rounding forms smooth terraces
@@ -144,6 +145,7 @@ def movie_of(part: Excerpt) -> Movie:
         valid,
         points,
         part.steps,
+        part.duration,
         {"t": max(map(wave_count, series, series))} | part.waves,
         part.rounding,
         part.flatness,

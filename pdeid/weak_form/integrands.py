@@ -84,11 +84,6 @@ class Integrands:
         slope = partial(function, atom)
         return self.values(slope) if is_polynomial(function) else self._array(self._at_guide(slope))
 
-    def mean(self, function: Expression) -> float:
-        """Roughly: over some of the points, and with the bias of their noise."""
-        with np.errstate(all="ignore"):
-            return float(np.mean(function.evaluated(lambda atom: self._sample(self._measured(atom)))))
-
     def covariances(self, channels: list[tuple[Expression, str]]) -> np.ndarray:
         """How the noise of some functions covaries, averaged over each frame: (channel, channel, frame).
 

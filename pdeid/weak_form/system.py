@@ -17,6 +17,7 @@ from pdeid.weak_form.integrands import Integrands, noisy_parts, source_of
 from pdeid.weak_form.rows import CHANCE, pooled, signal_to_noise, usefulness
 
 MOST_ROWS = 2000
+USUAL = np.linspace(0.03, 0.97, 7)  # quantiles
 LEAST_USEFULNESS = 0.02
 
 
@@ -34,6 +35,12 @@ class WeakForm:
     def integrands(self) -> Integrands:
         return Integrands(self.movie, self.noise)
 
+    @cached_property
+    def usual_values(self) -> dict[str, np.ndarray]:
+        """Of each field: its mean, and then values from all over its usual range."""
+        some = {name: own[:: 1 + len(own) // 8, self.movie.valid] for name, own in self.movie.values.items()}
+        return {name: np.array([own.mean(), *np.quantile(own, USUAL)]) for name, own in some.items()}
+
     def columns(self, terms: Sequence[Term]) -> list[np.ndarray]:
         """(time mode, space mode) for each term."""
         missing = _by_function(term for term in terms if term not in self._columns)
@@ -41,6 +48,21 @@ class WeakForm:
             integrals = self.basis.integrals(self.integrands.values(function), [term.axes for term in own])
             self._columns.update(zip(own, integrals, strict=True))
         return [self._columns[term] for term in terms]
+
+    def terraces(self, name: str) -> float:
+        """The sum of squares of the steps between levels, in units of the noise. Enough noise dithers
+        them away.
+        """
+        movie, noise = self.movie, self.noise[name]
+        undithered = noise.point < 4 * movie.rounding[name]
+        return (
+            undithered
+            * movie.rounding[name]
+            * movie.flatness**2
+            * movie.valid.sum()
+            * movie.frames
+            / noise.long_wave
+        )
 
     def strength(self, names: Iterable[str]) -> np.ndarray:
         """How far each row stands above the noise, in the field where it stands highest."""
@@ -149,6 +171,13 @@ class WeakSystem:
 
     def equation(self, coefficients: np.ndarray) -> dict[Term, float]:
         return {self.terms[place]: float(coefficients[place]) for place in np.flatnonzero(coefficients)}
+
+    def sensitivity(
+        self, influence: np.ndarray, equation: Mapping[Term, float]
+    ) -> list[dict[str, np.ndarray]]:
+        """`WeakForm.sensitivity` for each repeat, from weights (sum, row)."""
+        each = zip(self.blocks, np.split(influence, self.cuts, axis=1), strict=True)
+        return [block.form.sensitivity(block.on_grid(own, whole=True), equation) for block, own in each]
 
     def _block(self, form: WeakForm) -> Block:
         strength = form.strength(self.fields) / self.level

@@ -159,9 +159,9 @@ def test_a_lazy_field_is_never_whole_in_memory():
         (DRIFT.rename(t="time"), "Rename"),
         (DRIFT.isel(t=slice(0)), "no frames"),
         (DRIFT * np.nan, "missing"),
-        (DRIFT * 1j, "real"),
+        (DRIFT.astype(str), "numbers"),
         (DRIFT.values, "named axes"),
-        (DRIFT.to_dataset(name="dye"), "dye"),
+        ([DRIFT, DRIFT.isel(y=0)], "repeats differ"),
         (DRIFT.assign_coords(x=DRIFT.x.assign_attrs(units="m"), y=DRIFT.y.assign_attrs(units="mm")), "units"),
     ],
 )

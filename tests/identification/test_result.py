@@ -54,8 +54,10 @@ def test_an_equation_is_written_with_its_numbers():
 
 def test_it_shows_as_text_html_and_json():
     found = identify(DRIFT.assign_attrs(assumptions="<b>$5"))
-    assert "u_t − 0.01 ∇²u + 0.15 u_x − 0.1 u_y = 0" in str(found)
-    assert found.latex in found._repr_html_()
+    assert found.text == "u_t − 0.01 ∇²u + 0.15 u_x − 0.1 u_y = 0"
+    assert str(found).startswith("u_t = 0.01*lap(u) - 0.15*u_x + 0.1*u_y\nIdentified: equation 2")
+    assert "Misfit" in str(found)
+    assert found.model.latex in found._repr_html_()
     assert "&lt;b&gt;" in found._repr_html_()
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["equation"] == 2
 

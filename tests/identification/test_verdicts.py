@@ -38,9 +38,7 @@ SOLUTIONS = {
         {},
     ),
     "boundary layers": (lambda: snapshot(lambda x, y: exp(8 * x) + exp(5 * y + 3)), 4, {"bx": 8, "by": 5}),
-    "one boundary layer": (lambda: snapshot(lambda x, y: exp(8 * x)), 4, {"bx": 8}),
     "drum": (lambda: WAVE, 5, {"c": 1}),
-    "one standing wave": (lambda: movie(wave(modes=MODES[:1]), duration=3), 5, {"c": 1}),
     "short waves": (lambda: movie(wave(modes=FINE_MODES), 60, 256, duration=0.15), 5, {"c": 1}),
     "hundreds of periods": (lambda: movie(wave(), 5000, 24, duration=100), 5, {"c": 1}),
     "amplified wave": (lambda: movie(wave(bx=3), 60, duration=1.5), 6, {"c": 1, "bx": 3}),
@@ -71,7 +69,7 @@ def test_samples_of_the_default_study():
     assert found.c.values[:2] == pytest.approx(found.true_c.values[:2], rel=0.05)
 
 
-@pytest.mark.parametrize(("modes", "duration"), [(MODES, 3), (MODES[:1], 3), (MODES, 40)])
+@pytest.mark.parametrize(("modes", "duration"), [(MODES, 3), (MODES, 40)])
 def test_damping_of_two_and_a_half_percent_is_found(modes, duration):
     d = -2 * np.log(0.975) / duration
     found = identify(movie(wave(d=d, modes=modes), 40 * duration, 32, duration))
@@ -134,7 +132,7 @@ def test_the_rival_is_named(rival, noise):
     assert rival in found.rival
     assert found.rival in found.reason
     assert (found.equation, found.coefficients, found.intervals, found.derived) == (None,) * 4
-    assert not any(evidence.present for evidence in found.evidence.values())
+    assert found.model.holds
 
 
 @pytest.mark.parametrize("noise", [0, 0.01, 0.3])
@@ -142,11 +140,32 @@ def test_one_decaying_mode_lists_the_equations_that_fit(noise):
     found = identify(noisy(movie(heat(0.1, MODES[:1])), noise))
     assert found.status == "undetermined"
     assert "would settle it" in found.reason
-    assert [fit.equation for fit in found.candidates] == [1, 7]
+    assert found.model is None
     rate, k2 = 0.2 * pi**2, 2 * pi**2
+    by_text = {model.equation: model.parameters for model in found.models}
+    assert by_text["u_t = c*lap(u)"]["c"] == pytest.approx(0.1, rel=0.05)
+    assert by_text["u_t = r1*u"]["r1"] == pytest.approx(-rate, rel=0.05)
+    assert found.candidates[0].equation == 1
     for e, d, c, *_ in (fit.coefficients.values() for fit in found.candidates):
         assert min(d, c) > 0
         assert e * rate**2 + c * k2 == pytest.approx(d * rate, rel=0.05)
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize(
+    ("make", "ours", "rival", "value"),
+    [
+        (lambda: snapshot(lambda x, y: exp(8 * x)), 4, "lap(u) + r1*u = 0", -64),
+        (lambda: movie(wave(modes=MODES[:1]), duration=3), 5, "u_tt = r1*u", -2 * pi**2),
+    ],
+    ids=["one boundary layer", "one standing wave"],
+)
+def test_one_of_the_eight_gets_no_favour_where_another_equation_is_exact_too(make, ours, rival, value, noise):
+    found = identify(noisy(make(), noise))
+    assert (found.status, found.model) == ("undetermined", None)
+    assert ours in [fit.equation for fit in found.candidates]
+    by_text = {model.equation: model.parameters for model in found.models}
+    assert by_text[rival]["r1"] == pytest.approx(value, rel=0.1)
 
 
 @pytest.mark.parametrize(
@@ -160,9 +179,9 @@ def test_straight_level_lines_hide_a_flow(formula, fitting):
 
 
 def test_an_unseen_component_of_the_flow_has_a_wide_interval():
-    found = identify(snapshot(lambda x, y: exp(8 * x)))
-    assert found.intervals["by"][0] < -8 < 8 < found.intervals["by"][1]
-    assert any("level lines" in sentence for sentence in found.assumptions)
+    found = identify(movie(lambda t, x, y: spot(0.01, 0.15)(t, x, 0.5) * np.sqrt(0.08**2 + 0.02 * t)))
+    assert found.coefficients["bx"] == pytest.approx(0.15, rel=0.01)
+    assert found.intervals["by"][0] < -1 < 1 < found.intervals["by"][1]
 
 
 NO_ANSWER = {
