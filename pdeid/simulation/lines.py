@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from pdeid.equations.expression import Derivative, Expression, field
+from pdeid.equations.modes import INSULATED
 from pdeid.errors import InputError
 from pdeid.simulation.grid import Grid
 from pdeid.simulation.sampled import Sampled, highest_order, strengths
@@ -29,17 +30,20 @@ class Lines:
         self.system, self.grid, self.known = system, grid, system.known_on(grid.nodes)
         self.free: Any = slice(None) if free.all() else np.flatnonzero(free)
         self.one = sparse.eye_array(free.size, format="csr")
-        sampled = self.sampled(t, typical)
+        self.floors: np.ndarray | None = None
+        sampled, negated = self.sampled(t, typical), self.sampled(t, -typical)
         self.parts = [self._split(name, rate, sampled) for name, rate in system.rates.items()]
+        # Where lap(u**2), say, meets dry ground, the least undershoot would diffuse backwards.
+        positive = [
+            own.min() >= 0
+            and any(np.min(negated(one)) < 0 <= np.min(sampled(one)) for one in system.diffusivities(name))
+            for name, own in zip(system.rates, typical, strict=True)
+        ]
+        self.floors = np.where(positive, 0, -np.inf)[:, None] if any(positive) else None
 
     def sampled(self, t: float, state: np.ndarray) -> Sampled:
-        values = {
-            "t": t,
-            **self.grid.positions,
-            **self.known(t),
-            **dict(zip(self.system.rates, state, strict=True)),
-        }
-        return Sampled(values, self.grid.matrix, self.one, self.system.curves)
+        state = state if self.floors is None else np.maximum(state, self.floors)
+        return _sampled(self.system, self.grid, {"t": t, **self.known(t)}, state, self.one)
 
     def rate(self, t: float, state: np.ndarray) -> np.ndarray:
         sampled, rates = self.sampled(t, state), np.empty(state.shape)
@@ -177,21 +181,12 @@ class Lines:
 
 def degenerate(system: System, nodes: dict[str, np.ndarray], state: np.ndarray, t: float) -> bool:
     """Whether diffusion all but stops somewhere. Only the narrowest stencil keeps a field positive there."""
-    grid = Grid(nodes, np.ones(tuple(map(len, nodes.values())), bool), "insulated", 1)
-    values = {
-        "t": t,
-        **grid.positions,
-        **system.known_on(nodes)(t),
-        **dict(zip(system.rates, state, strict=True)),
-    }
-    sampled = Sampled(values, grid.matrix, None, system.curves)
-    varying = [
-        one
-        for name, rate in system.rates.items()
-        for (of, axes), one in strengths(rate).items()
-        if axes in ("xx", "yy", "zz") and name.startswith(of)
-    ]
-    sizes = [sampled(one) for one in varying] + [
-        curve(state) for curve in system.curves.values() if not varying
-    ]
+    grid = Grid(nodes, np.ones(tuple(map(len, nodes.values())), bool), INSULATED, 1)
+    sampled = _sampled(system, grid, {"t": t, **system.known_on(nodes)(t)}, state, None)
+    sizes = [sampled(one) for name in system.rates for one in system.diffusivities(name)]
     return system.order == 2 and any(np.ptp(size) > 0.97 * np.abs(size).max() for size in sizes)
+
+
+def _sampled(system: System, grid: Grid, known: Mapping[str, Any], state: np.ndarray, one: Any) -> Sampled:
+    values = {**known, **grid.positions, **dict(zip(system.rates, state, strict=True))}
+    return Sampled(values, grid.matrix, one, system.curves)

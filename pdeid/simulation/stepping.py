@@ -52,7 +52,7 @@ def integrated(
     if jacobian and span / stable > 2000 + 4 * len(times):
         solver = Radau(*problem, jac=lambda t, y: jacobian(times[0] + t, y), **options)
         cost *= 4
-    elif real and span / stable > 600 + len(times):
+    elif real and not jacobian and span / stable > 600 + len(times):
         solver = Chebyshev(*problem, 10 * tolerance, tolerance, options["max_step"])
     elif 6 * cost * span / stable > budget:
         raise OverBudget

@@ -15,7 +15,7 @@ from pdeid.equations.evolution import rates_of, require_values
 from pdeid.equations.expression import Call, Expression, field
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
-from pdeid.simulation.sampled import conservative, highest_order
+from pdeid.simulation.sampled import conservative, highest_order, strengths
 from pdeid.simulation.splines import in_time, nearest_filled, resampled
 
 
@@ -66,6 +66,12 @@ class System:
     @cached_property
     def order(self) -> int:
         return highest_order(*self.rates.values())
+
+    def diffusivities(self, name: str) -> list[Expression]:
+        """What multiplies its own field's second derivatives, in the rate of this variable."""
+        own = (name, name.removesuffix("_t"))
+        found = strengths(self.rates[name]).items()
+        return [one for (of, axes), one in found if of in own and axes in ("xx", "yy", "zz")]
 
     def known_on(self, nodes: Mapping[str, np.ndarray]) -> Callable[[Any], dict[str, np.ndarray]]:
         """From a time to each known field and its rates, flattened. Past its times, it stands still."""

@@ -1,8 +1,11 @@
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pytest
 import xarray as xr
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import pdeid
 from benchmarks.limit import bound
@@ -100,3 +103,34 @@ def test_a_few_frames_of_a_nonlinear_law_and_of_coupled_fields():
     pair = xr.Dataset({"u": noisy(same - 20, 0.01, rng), "v": noisy(whole - same, 0.01, rng)})
     model = pdeid.fit(pair, "u_t = D*u_xx - k*u; v_t = D*v_xx + k*u")
     assert model.parameters == pytest.approx(truth | {"k": 2e-3}, rel=0.02)
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from(
+        [
+            "u_t = D*u_xx",
+            "u_tt = c*u_xx - g*u**3",
+            "u_xx = a*u",
+            "u_t = D*lap(u**2) - V*u/(K + u)",
+            "u_t = -v*u_x",
+            "u_t**2 = a*u_xx",
+        ]
+    ),
+    st.tuples(st.integers(1, 7), st.integers(5, 9)),
+    st.sampled_from([0, 1e-9, 1]),
+    st.sampled_from([0, 0.2, 0.9]),
+    st.integers(0, 99),
+)
+def test_any_small_table_gets_a_model_or_a_refusal(text, shape, spread, gaps, seed):
+    rng = np.random.default_rng(seed)
+    u = xr.DataArray(1 + spread * rng.standard_normal(shape), dims=("t", "x")).where(
+        rng.random(shape) >= gaps
+    )
+    with suppress(pdeid.InputError):
+        model = pdeid.fit(u, text)
+        assert all(
+            low <= model.parameters[name] <= high
+            for name, (low, high) in model.intervals.items()
+            if name in model.parameters
+        )

@@ -252,6 +252,20 @@ def test_the_movie_is_labelled_as_the_start_is():
     assert error(Model("u_t = lap(u)").simulate(start, 1)[0], start * np.exp(-2)) < 1e-9
 
 
+def test_a_start_without_coordinates_counts_in_pixels():
+    start = xr.DataArray(np.cos(np.arange(21) * PI / 20), dims="x")
+    found = Model("u_t = D*u_xx", {"D": xr.ones_like(start)}).simulate(start, [0, 40])
+    assert error(found[-1], start * np.exp(-(PI**2) / 10)) < 1e-5
+
+
+def test_a_front_from_a_step_keeps_its_speed_and_its_sign():
+    ground = axis("x", 0, 200, 401)
+    found = Model("u_t = u_xx + u*(1 - u)").simulate(1.0 * (ground < 10), [0, 40, 80])
+    # LSODA on three-point differences gives 79.03 with steps of 0.1, which add 0.03 of their own.
+    assert float(found[2].sum() - found[1].sum()) / 2 == pytest.approx(79.0, abs=0.05)
+    assert found.min() > -1e-6
+
+
 def test_details_finer_than_the_grid_are_owned_up_to():
     with pytest.warns(UserWarning, match="too fine"):
         Model("u_t = -u*u_x").simulate(np.sin(2 * x), [0, 2], "periodic")

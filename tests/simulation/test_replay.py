@@ -56,6 +56,15 @@ def test_layouts(u, text):
     np.testing.assert_allclose(replayed.difference, replayed.replay - replayed.data, atol=1e-9)
 
 
+def test_a_tilted_mound_on_dry_ground():
+    def barenblatt(t, x, y):
+        x, y = 8 * x - 4, 8 * y - 4
+        return np.maximum(0.3 / (t + 1) ** 0.5 - (x**2 + x * y + y**2) / (12 * (t + 1)), 0)
+
+    text = "u_t = (dx(dx(u**2)) - dx(dy(u**2)) + dy(dy(u**2)))/64"
+    assert fitted(movie(barenblatt, 30, 80, duration=4), text).replay().error < 0.02
+
+
 def test_the_error_of_the_eight_is_about_the_noise():
     assert 0.09 < fitted(noisy(DRIFT, 0.1, 0), DRIFTING).replay().error < 0.11
     # A wave never forgets the noise in its starting velocity.

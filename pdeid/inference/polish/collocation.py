@@ -12,7 +12,7 @@ from numpy.polynomial import chebyshev
 
 from pdeid.equations.expression import Expression, Symbol
 from pdeid.equations.terms import terms_of
-from pdeid.simulation.sampled import Sampled, strengths
+from pdeid.simulation.sampled import Sampled
 from pdeid.simulation.splines import basis
 from pdeid.simulation.system import System
 
@@ -195,10 +195,5 @@ class Collocation:
 
     def _diffuses_forwards(self, sampled: Sampled) -> bool:
         """Implicit steps would turn backward diffusion into a plausible movie."""
-        own = (
-            strength
-            for name, rate in self.system.rates.items()
-            for (of, axes), strength in strengths(rate).items()
-            if len(axes) == 2 and name.startswith(of)
-        )
+        own = (one for name in self.names for one in self.system.diffusivities(name))
         return self.system.steady or all(np.mean(sampled(one)) >= 0 for one in own)
