@@ -121,7 +121,7 @@ class Leftover:
         rest = np.sqrt(np.clip(1 - scores**2 / self.freedom, 1e-6, 1))
         sure = scores / rest / np.sqrt(self.inflation(new.T).clip(max=2))
         best = int(np.argmax(sure))
-        misfit = unit * max(np.sqrt(excess), np.sqrt(max(scores[best] ** 2 - 1, 0)))
+        misfit = unit * max(np.sqrt(excess), np.sqrt(max(scores[best] ** 2 - 4, 0)))
         if (
             2 * len(rivals) * stdtr(max(self.freedom - 1, 1), -sure[best]) < CHANCE
             and unit * scores[best] > SLIGHT
@@ -147,7 +147,8 @@ class Leftover:
                 if (freedom := expected[rough].sum()) > 1:
                     variance = energy[rough].sum() / freedom + 1e-300
                     chances.append(chance_of(energy / variance, expected, freedom))
-                    excess += energy.sum() - variance * expected.sum()
+                    # Less what chance could add, as the noise is known only roughly.
+                    excess += energy.sum() - variance * expected.sum() * (1 + np.sqrt(2 / freedom))
         return min(chances, default=1) * max(len(chances), 1), max(excess, 0)
 
     def _beyond_sides(self) -> np.ndarray:

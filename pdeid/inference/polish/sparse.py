@@ -130,11 +130,11 @@ def _profile(
 ) -> list[float]:
     """The interval of parameter k. It stops at zero if the law cannot be simulated with the other sign."""
     ends = [_profiled(shooting, best, k, side * reach, rise, along) for side in (-1, 1)]
-    flipped = np.where(np.arange(len(best.values)) == k, -best.values, best.values)
+    flipped = np.where(np.arange(len(best.values)) == k, -1e-3 * best.values, best.values)
     return (
         ends
         if shooting.at(flipped, more=None).blocks
-        else [end * (end * best.values[k] > 0) + 0.0 for end in ends]
+        else [end if end * best.values[k] > 0 else 0.0 for end in ends]
     )
 
 
