@@ -1,6 +1,7 @@
-"""`Model.simulate` beside py-pde, on Gray–Scott's spots. Each time is one core's, after a first run."""
+"""`Model.simulate` beside py-pde, on Gray–Scott's spots. Times are those of one core."""
 
 import time
+from functools import cache
 
 import numpy as np
 import pde
@@ -25,13 +26,14 @@ def main():
     seed = np.exp(-((x - 60) ** 2 / 60 + (y - 70) ** 2 / 100))
     start = xr.Dataset({"u": 1 - seed / 2, "v": seed / 4})
     state = pde.FieldCollection([pde.ScalarField(grid, one.values) for one in start.values()])
-    equation = MODEL.to_pde()
+
+    @cache
+    def stepper():
+        return pde.EulerSolver(MODEL.to_pde(), adaptive=True).make_stepper(state, dt=0.1)
+
     jobs = {
         "pdeid": lambda: MODEL.simulate(start, np.linspace(0, DURATION, 21), "periodic"),
-        "py-pde, adaptive": lambda: equation.solve(state, DURATION, tracker=None),
-        "py-pde, Euler steps of 1": lambda: equation.solve(
-            state, DURATION, dt=1, adaptive=False, tracker=None
-        ),
+        "py-pde's default solver, compiled once": lambda: stepper()(state.copy(), 0, DURATION),
     }
     for name, job in jobs.items():
         first, again = timed(job), timed(job)
