@@ -30,10 +30,10 @@ _COUNTERS = {
 }
 _ROLES = {
     "x": (
-        rf"x|xs|xx|xc|xi|r?lon|longitude|easting|points0|{_COUNTERS['x']}"
+        rf"x|xs|xx|xc|xi|r?lon|longitude|easting|westeast|points0|{_COUNTERS['x']}"
         r"|pos(?:itions?)?|distance|arclength"
     ),
-    "y": rf"y|ys|yy|yc|yi|r?lat|latitude|northing|points1|{_COUNTERS['y']}",
+    "y": rf"y|ys|yy|yc|yi|r?lat|latitude|northing|southnorth|points1|{_COUNTERS['y']}",
     "z": r"z|zs|zz|zc|depth|points2",
     "t": (
         rf"ts|tt|(?:t|time)(?:span|list|range|hist(?:ory)?|{_KEPT})?|times|timestamps?|datetime|dates?"

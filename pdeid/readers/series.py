@@ -19,6 +19,10 @@ from pdeid.readers.stored import Axis
 FLOAT = r"(?:\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"
 _TIME = r"(\d\d?)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)(?:[-_.,]?(\d{3,6})|\.(\d+))?)?(?: ?([AP])M)?"
 _DATED = re.compile(rf"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:(?:[-_T ]| at |){_TIME})?(?!\d)")
+_YEAR_LAST = re.compile(
+    r"(?<!\d)(\d\d?)[-_.](\d\d?)[-_.]((?:19|20)\d\d)(?:[-_ ](\d\d)[-_.]?(\d\d)(?:[-_.]?(\d\d))?)?(?!\d)"
+)
+_PAIRS = re.compile(r"(?<!\d)(\d\d)[-_.h]?([0-5]\d)([0-5]\d)?(?!\d)")
 _CLOCKED = re.compile(r"(?<!\d)([012]?\d)([-_:.])([0-5]\d)\2([0-5]\d(?:\.\d+)?)(?!\d)")
 _UNIT = r"(?:[mµun]?s|m?sec(?:ond)?s?|min(?:ute)?s?|h|hrs?|hours?|days?)"
 # Such as 15s, 2 min and 1h30m.
@@ -63,7 +67,13 @@ def span_in(text: str) -> tuple[float, str] | None:
 
 
 def _named_times(names: Sequence[str]) -> Axis | None:
-    for read, coarsest in ((_dates, 0.7), (_spans, 0.35), (_clocks, 0.7), (_called_time, 0.35)):
+    for read, coarsest in (
+        (_dates, 0.7),
+        (_spans, 0.35),
+        (_clocks, 0.7),
+        (_digits, 0.7),
+        (_called_time, 0.35),
+    ):
         axis = read(names)
         if axis is not None and len(np.unique(axis.values)) == len(names):
             return replace(axis, attrs={"coarsest": coarsest})
@@ -71,6 +81,10 @@ def _named_times(names: Sequence[str]) -> Axis | None:
 
 
 def _dates(names: Sequence[str]) -> Axis | None:
+    if all(turned := [_YEAR_LAST.search(name) for name in names]):
+        parts = (match.groups("00") for match in turned if match)
+        seconds = clocks.seconds_of(pd.Series(["{}/{}/{} {}:{}:{}".format(*part) for part in parts]))
+        return None if seconds is None else Axis(seconds, "s")
     texts = []
     for name in names:
         if not (found := _DATED.search(name)):
@@ -99,10 +113,29 @@ def _clocks(names: Sequence[str]) -> Axis | None:
     if len(found) < len(names) or not any(len({match[part] for match in found}) > 1 for part in (3, 4)):
         return None
     seconds = np.array([(int(match[1]) * 60 + int(match[3])) * 60 + float(match[4]) for match in found])
-    # Names sort the small hours first, so the movie starts after the longest pause around the clock.
+    return Axis(_from_the_start(seconds), "s")
+
+
+def _from_the_start(seconds: np.ndarray) -> np.ndarray:
+    """Names sort the small hours first, so a movie starts after the longest pause around the clock."""
     around = np.sort(seconds)
-    start = around[np.diff(around, prepend=around[-1] - clocks.DAY).argmax()]
-    return Axis((seconds - start) % clocks.DAY, "s")
+    return (seconds - around[np.diff(around, prepend=around[-1] - clocks.DAY).argmax()]) % clocks.DAY
+
+
+def _digits(names: Sequence[str]) -> Axis | None:
+    """235950 and 000000, or 1050 and 1100: a clock, if they are evenly spaced only as one."""
+    found = [matches[-1] for name in names if (matches := _PAIRS.findall(name))]
+    if len(found) < max(len(names), 5):
+        return None
+    hours, minutes, seconds = np.array([[int(part or 0) for part in match] for match in found]).T
+    digits, whole = np.sort([int("".join(match)) for match in found]), bool(found[0][2])
+    clock = (hours * 60 + minutes) * 60 + seconds
+    clock = _from_the_start(clock) if hours.max() < 24 else clock - clock.min()
+    steps = np.diff(np.sort(clock))
+    if np.ptp(np.diff(digits)) <= 1 or np.ptp(steps) > 1 or steps.min() == 0:
+        return None
+    # Two pairs may be hours and minutes, or minutes and seconds.
+    return Axis(clock.astype(float), "s") if whole else Axis(clock / steps[0], "frame")
 
 
 def _called_time(names: Sequence[str]) -> Axis | None:
@@ -133,15 +166,15 @@ def _counted(names: Sequence[str], request: Request) -> tuple[np.ndarray, float 
             f"--dims z,y,x for a stack in depth."
         )
     numbers = (counters or varying)[0]
-    if (seconds := clocks.dates_in_digits(numbers)) is not None:
-        numbers = evened(seconds, 0.7)
     steps = np.diff(numbers)
     if counters and steps.min() < 0:  # The user's own order.
         return even, None, []
     if counters and np.ptp(steps) <= 1e-6 * steps.min():
         return even, float(steps[0]), []
     counts = (numbers - numbers[0]) / max(steps.min(), 1e-300)
-    if counters and np.isclose(np.median(steps), steps.min()) and np.allclose(counts, counts.round()):
+    # Beside a number that goes up and down, it may be the fast hand of a clock that is not known here.
+    rising = counters and all((np.diff(column) >= 0).all() for column in varying)
+    if rising and np.isclose(np.median(steps), steps.min()) and np.allclose(counts, counts.round()):
         if counts[-1] > 5 * len(names):
             raise Question(f"Its frames' numbers ({example}) jump too far for dropped frames: give --times.")
         return counts.round(), float(steps.min()), gap_note(counts)

@@ -94,6 +94,13 @@ def test_real_coordinates_beat_counters(dims, counted):
     assert (u.t.units, u.x.units) == ("ms", "mm")
 
 
+def test_a_grid_of_degrees_beats_counters():
+    lon, lat = np.meshgrid(10 + 2 * U.x / KM, 60 + (U.y - U.y.mean()) / KM)
+    counted = U.assign_coords(y=np.arange(12), x=np.arange(14))
+    u = as_netcdf(counted.assign_coords(lat=(("y", "x"), lat), lon=(("y", "x"), lon)))
+    assert np.allclose(np.diff(u.x), 1.5, rtol=1e-5) and u.x.units == "km"
+
+
 def test_a_tables_real_coordinates_beat_its_counters():
     rows = long_table(U)
     counters = {"frame": rows.t * 4, "row": rows.y / 1.5, "x (px)": rows.x / 1.5}

@@ -323,6 +323,7 @@ TITLES = {
     "Frame {n}, Time = {t} s": "s",
     "# t = {ms} ms": "ms",
     "Time (s):,{t}": "s",
+    "Frame {n} Time {t} s Max 3{n}.5": "s",
     "FrameNumber = {n}\nTime = 045:10:11:{t:06.3f}\n": "s",
     "Frame {n} 10:11:{t:06.3f}": "s",
     "{n}": "frame",

@@ -37,6 +37,7 @@ def check(u, unit="s"):
         NIGHT.strftime("Screenshot %Y-%m-%d at %I.%M.%S %p"),
         NIGHT.strftime("cam2_%Y%m%d%H%M%S"),
         NIGHT.strftime("shot %H-%M-%S"),
+        NIGHT.strftime("%d.%m.%Y_%H%M%S"),
         NIGHT.strftime("%Hh%Mm%Ss").map(lambda name: name.replace("00h", "24h")),
         [f"gel_{span.replace(' ', '')}" for span in SPANS],
         [f"exposure20ms_{s:g}s" for s in SECONDS],
@@ -54,6 +55,18 @@ def test_a_clock_in_whole_seconds_leaves_even_frames_even(here):
     for number, frame in enumerate(U.values):
         image(here / f"{NIGHT[0] + pd.Timedelta(seconds=2.5 * number):%Y%m%d_%H%M%S}.png", frame)
     assert np.diff(load(here, dt=2.5).t) == pytest.approx(2.5)
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [("%H%M%S", "20s"), ("%H%M", "20min"), ("%H-%M", "20min"), ("%M%S", "7s"), ("%d-%m-%Y", "3D")],
+)
+def test_an_even_clock_in_bare_digits_has_no_gaps(form, step, here):
+    start = "2024-01-20 10:00:30" if form == "%M%S" else "2024-01-20 23:59"
+    for moment, frame in zip(pd.date_range(start, periods=8, freq=step), U.values, strict=True):
+        image(here / f"img_{moment:{form}}.png", frame)
+    u = load(here, dt=2)
+    assert np.array_equal(u, U) and np.allclose(np.diff(u.t), 2)
 
 
 def test_a_date_and_a_counter_are_no_clock(here):

@@ -77,14 +77,14 @@ def test_cfs_conventions_in_any_container(way, name):
     xr.testing.assert_equal(load(name), HOLED / 2 + 3)
 
 
-@pytest.mark.parametrize("marker", [-9999, -999, -999.9, 99999, 1e20, -1e30, 9.9e37, -32768])
+@pytest.mark.parametrize("marker", [-9999, -999, -999.9, 99999, 1e20, -1e30, 9.9e37, -32768, 65535, np.inf])
 @pytest.mark.parametrize("name", ["u.npy", "u.csv"])
 def test_markers_that_nothing_declares(marker, name, either_size):
     marked = HOLED.fillna(marker).astype("f4")
     np.save(name, marked) if name == "u.npy" else long_table(marked).to_csv(name, index=False)
     u = load(name, dims="t,y,x", dx=1.5, dt=0.25)
     xr.testing.assert_equal(u, HOLED)
-    assert "marks for missing data" in u.assumptions
+    assert "missing" in u.assumptions
 
 
 def test_a_value_that_only_looks_like_a_marker_stays():

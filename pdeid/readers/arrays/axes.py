@@ -15,6 +15,7 @@ from pdeid.readers.arrays.variable import Variable, own_time
 from pdeid.readers.names import is_counter, role
 from pdeid.readers.options import SPACE, Dims, Request
 from pdeid.readers.problems import Question
+from pdeid.readers.spacing import usual_step
 from pdeid.readers.stored import Axis
 
 # By the number of axes, those that an array is likely to have.
@@ -45,8 +46,11 @@ def settled(field: Variable, others: list[Variable], request: Request) -> xr.Dat
     axes = {}
     for position, dim in enumerate(dims):
         if isinstance(dim, str) and dim != "repeat":
+            vectors = _vectors(dim, dims, loose)
             axis = own[position].axis(dim) if position in own else None
-            axis = axis or _beside(dim, position, field, _vectors(dim, dims, loose), request, notes)
+            counter = axis and _measures(own[position]) < 2 and usual_step(axis.values) == 1
+            if not axis or (counter and any(_fit(v, position, field.shape) > 1 for v in vectors)):
+                axis = _beside(dim, position, field, vectors, request, notes)
             stride = own[position].attrs.get("stride") if position in own else None
             axes[dim] = steps.reconciled(dim, field.shape[position], axis, stride, field, others, request)
     if "t" not in dims:
@@ -91,9 +95,8 @@ def _locates(variable: Variable, label: str) -> bool:
 
 
 def _measures(variable: Variable) -> int:
-    if is_counter(variable.label) and not variable.unit:
-        return 0
-    if variable.unit in ("px", "frame"):
+    """0 for what is called a counter, 1 for whole numbers, 2 for others, and 3 for those with a unit."""
+    if (is_counter(variable.label) and not variable.unit) or variable.unit in ("px", "frame"):
         return 0
     return (
         3 if variable.unit or variable.values.dtype.kind in "MmO" else 1 + (variable.values.dtype.kind == "f")

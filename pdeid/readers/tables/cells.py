@@ -28,7 +28,7 @@ def table_of(cells: pd.DataFrame, layout: Layout, text_of: Callable[[int], str] 
     titles: dict[float, str] = {}
     data = np.ones(len(numbers), bool)
     counts = np.isfinite(numbers).sum(axis=1)
-    for row in np.flatnonzero(counts <= 2).tolist() if text_of else ():
+    for row in np.flatnonzero(counts <= max(2, layout.numbers / 4)).tolist() if text_of else ():
         text = text_of(lines[row]) if text_of else ""
         if not text.strip(" \r\n\x1a"):
             data[row] = False
