@@ -1,7 +1,8 @@
 """Several files as the frames of one movie."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from pdeid.readers.options import Request
 from pdeid.readers.problems import Question, listing, reading
 from pdeid.readers.series import across, timing_of
 from pdeid.readers.stored import Axis, Frames
-from pdeid.readers.window import Origin, Window
+from pdeid.readers.window import native
 
 
 def read(files: Files, request: Request) -> xr.Dataset:
@@ -33,84 +34,86 @@ def read(files: Files, request: Request) -> xr.Dataset:
 def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
     """TIFFs or arrays. Each is read only when one of its frames is wanted."""
     dim, one = across(request)
-
-    def part(number: int) -> xr.DataArray:
-        try:
-            return stored.only(fields := read_file(paths[number], one)).assign_attrs(fields.attrs)
-        except Question as question:  # A frame has no axis of time to ask about.
-            question.orders = tuple(order for order in question.orders if dim not in order.split(","))
-            raise
-
-    first = part(0)
-    # Each file's frames, as (file, place along its own time).
-    frames: list[tuple[int, int]] = [(number, 0) for number in range(len(paths))]
-    axes, notes = {str(d): Axis.of(first[d]) for d in first.dims if d in first.coords and d != dim}, []
+    try:
+        first = read_file(paths[0], one)
+    except Question as question:  # A frame has no axis of time to ask about.
+        question.orders = tuple(order for order in question.orders if dim not in order.split(","))
+        raise
+    frames, axis, notes = (
+        [(number, 0) for number in range(len(paths))],
+        Axis(np.arange(len(paths)), "slice"),
+        [],
+    )
     if dim == "t":
-        own = (
-            [_time(first), *(_time(part(number)) for number in range(1, len(paths)))] if _time(first) else []
-        )
-        if first.sizes.get("t", 1) > 1 and own and all(own):
-            frames = [(number, k) for number, axis in enumerate(own) if axis for k in range(len(axis.values))]
-        joined = clocks.joined(list(filter(None, own))) if own and all(own) else None
-        if first.sizes.get("t", 1) > 1 and (not joined or len(np.unique(joined.values)) < len(frames)):
-            raise InputError(
-                f"{paths[0].name} is a movie, not a frame, and the files' times do not follow on from each "
-                f"other: give one alone, or --dims repeat,{','.join(map(str, first.dims))} for repeats."
-            )
-        timing = timing_of([paths[number].stem for number, _ in frames], request, joined)
-        frames, axes["t"], notes = [frames[place] for place in timing.order], timing.axis, list(timing.notes)
-        interval = first["t"].attrs if "t" in first.coords else {}
-        if (
-            timing.axis.unit == "frame"
-            and interval.get("units") not in (None, "frame")
-            and "step" in interval
-        ):
-            step = interval["step"] * (timing.stride or 1)
-            axes["t"] = Axis(timing.axis.values * step, interval["units"])
-    elif dim == "z":
-        axes["z"] = Axis(np.arange(len(paths), dtype=float), "slice")
-
-    def frame_of(u: xr.DataArray, place: int) -> xr.DataArray:
-        return u.isel({dim: place}) if dim in u.dims else u
-
-    model = frame_of(first, 0)
-    dtype = Window(model.to_dataset(name="u"), "u", {}, Origin("", "")).dtype
+        frames, axis, notes = _in_time(paths, first, partial(read_file, request=one), request)
+    model = _frame(first, dim, 0)
 
     def decode(wanted: Sequence[int], crop: tuple) -> Iterable[np.ndarray]:
-        opened, u = 0, first
+        opened, fields = 0, first
         for number, place in (frames[n] for n in wanted):
-            opened, u = number, u if number == opened else part(number)
+            opened, fields = number, fields if number == opened else read_file(paths[number], one)
             with reading(paths[number].name, "frame"):
-                if u.sizes.get(dim, 1) > 1 and len(frames) == len(paths):
+                if fields.sizes.get(dim, 1) > 1 and len(frames) == len(paths):
                     raise InputError("It is a movie, not a frame: give it alone.")
-                frame = frame_of(u, place)
-                _check_alike(frame, model, paths[0].name)
-                values = frame.variable[crop].values
+                frame = _frame(fields, dim, place)
+                _check_values(frame, model, paths[0].name)
+                _check_grid(fields, first, model.dims, paths[0].name)
+                values = frame[crop].values
             yield values
 
-    stack = Frames(np.arange(len(frames)), model.shape, dtype, decode)
-    encoding = {key: value for key, value in first.encoding.items() if key not in ("access", "blocks")}
-    notes += first.attrs["assumptions"].splitlines()
-    dims = (dim, *map(str, model.dims))
-    unit = first.attrs.get("units")
+    u, dims = stored.only(first), tuple(map(str, model.dims))
     return stored.dataset(
-        stack, dims, axes, notes, name=str(first.name), unit=unit, access="pieces", **encoding
+        Frames(np.arange(len(frames)), model.shape, native(model.dtype), decode),
+        (dim, *dims),
+        {d: Axis.of(first[d]) for d in dims if d in first.coords} | ({dim: axis} if dim != "repeat" else {}),
+        [*notes, *stored.notes_of(first)],
+        name=str(u.name),
+        unit=u.attrs.get("units"),
+        **u.encoding | {"access": "pieces", "blocks": None},
     )
 
 
-def _time(u: xr.DataArray) -> Axis | None:
-    """A file's own times. Its first frame, and a stack's interval, are none."""
-    if "t" not in u.coords or "step" in u["t"].attrs:
+def _in_time(
+    paths: list[Path], first: xr.Dataset, read: Callable[[Path], xr.Dataset], request: Request
+) -> tuple[list[tuple[int, int]], Axis, list[str]]:
+    """The frames in order, each as its file and its place in that; their times; and notes."""
+    frames, joined = [(number, 0) for number in range(len(paths))], None
+    own = list(filter(None, (_time(read(path)) for path in paths))) if _time(first) else []
+    if len(own) == len(paths):
+        frames = [(number, place) for number, axis in enumerate(own) for place in range(len(axis.values))]
+        joined = clocks.joined(own)
+    if first.sizes.get("t", 1) > 1 and (not joined or len(np.unique(joined.values)) < len(frames)):
+        dims = ",".join(map(str, stored.only(first).dims))
+        raise InputError(
+            f"{paths[0].name} is a movie, not a frame, and the files' times do not follow on from each "
+            f"other: give one alone, or --dims repeat,{dims} for repeats."
+        )
+    timing = timing_of([paths[number].stem for number, _ in frames], request, joined)
+    axis, stack = timing.axis, first["t"].attrs if "t" in first.coords else {}
+    if axis.unit == "frame" and "step" in stack:  # Frames that were split from a stack keep its interval.
+        axis = Axis(axis.values * stack["step"] * (timing.stride or 1), stack.get("units"))
+    return [frames[place] for place in timing.order], axis, list(timing.notes)
+
+
+def _time(fields: xr.Dataset) -> Axis | None:
+    """A file's own times. The interval of the stack that it came from is none."""
+    if "t" not in fields.coords or "step" in fields["t"].attrs:
         return None
-    return replace(axis := Axis.of(u["t"]), values=axis.values.astype(float))
+    return replace(axis := Axis.of(fields["t"]), values=axis.values.astype(float))
 
 
-def _check_alike(frame: xr.DataArray, first: xr.DataArray, first_name: str) -> None:
+def _frame(fields: xr.Dataset, dim: str, place: int) -> xr.Variable:
+    return fields.variables[next(iter(fields.data_vars))].isel({dim: place}, missing_dims="ignore")
+
+
+def _check_values(frame: xr.Variable, first: xr.Variable, first_name: str) -> None:
     holds = np.can_cast(frame.dtype, first.dtype, "same_kind" if first.dtype.kind in "fc" else "safe")
     if (frame.dims, frame.shape) != (first.dims, first.shape) or not holds:
         raise limits.unlike(frame, first, first_name)
-    for dim in first.dims:
-        if dim in first.coords and not np.allclose(
-            frame[dim], first[dim], rtol=0, atol=1e-4 * np.ptp(first[dim].values)
-        ):
+
+
+def _check_grid(fields: xr.Dataset, first: xr.Dataset, dims: Iterable[Hashable], first_name: str) -> None:
+    for dim in (dim for dim in dims if dim in first.variables and dim in fields.variables):
+        own, usual = fields.variables[dim].values, first.variables[dim].values
+        if abs(own - usual.astype(float)).max() > 1e-4 * np.ptp(usual):
             raise InputError(f"Its {dim} is not that of {first_name}: frames must all lie on one grid.")

@@ -1,9 +1,9 @@
 """A source as a lazy Dataset of the variables that were asked for, on the axes that a field has."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -48,7 +48,7 @@ def _reopened(files: Files, var: Names, request: Request, _: str) -> xr.Dataset:
     return open_source(files, var, request)[0]
 
 
-def _chosen(read: Any, var: Names, request: Request) -> xr.Dataset:
+def _chosen(read: Callable[[Request], xr.Dataset], var: Names, request: Request) -> xr.Dataset:
     if isinstance(var, tuple):
         return _together({name: _chosen(read, name, request) for name in var})
     try:
@@ -90,21 +90,17 @@ def _together(parts: dict[str, xr.Dataset]) -> xr.Dataset:
 
 
 def _read(source: Files | InMemory, request: Request) -> xr.Dataset:
-    if not isinstance(source, Files):
+    if isinstance(source, Files):
+        format, (first, *rest) = format_of(source.paths[0]), source.paths
+        fields = folder.read(source, request) if rest else format.module.read(first, request)
+        decoded = format.reader.startswith("images")
+    else:
         from pdeid.readers.arrays import labelled
 
-        fields, reader = labelled.read(source, request), "arrays"
-    else:
-        one = len(source.paths) == 1
-        fields = (
-            format_of(source.paths[0]).module.read(source.paths[0], request)
-            if one
-            else folder.read(source, request)
-        )
-        reader = format_of(source.paths[0]).reader
-    if request.gamma not in (None, 1) and not reader.startswith("images"):
+        fields, decoded = labelled.read(source, request), False
+    if request.gamma not in (None, 1) and not decoded:
         fields = _linearised(fields, request)
-    return _on_a_fields_axes(fields)
+    return _unwrapped(_renamed(_squeezed(fields)))
 
 
 def _linearised(fields: xr.Dataset, request: Request) -> xr.Dataset:
@@ -125,35 +121,39 @@ def _linearised(fields: xr.Dataset, request: Request) -> xr.Dataset:
     return stored.noted(light.assign_coords(fields.coords), *stored.notes_of(fields), *linear.assumptions)
 
 
-def _on_a_fields_axes(fields: xr.Dataset) -> xr.Dataset:
-    """No axis of length one; x, or x and y, or all three; and no jump in longitude."""
+def _squeezed(fields: xr.Dataset) -> xr.Dataset:
+    """Without axes of length one, or a snapshot's time."""
     u = stored.only(fields)
-    blocks, single = u.encoding["blocks"], [dim for dim, size in u.sizes.items() if size == 1]
-    fields = fields.isel(dict.fromkeys(single, 0)).drop_vars(
-        ["t", *single] if "t" not in u.dims else single, errors="ignore"
-    )
-    fields.variables[u.name].encoding["blocks"] = blocks and [
-        b for b, d in zip(blocks, u.dims, strict=True) if d not in single
-    ]
+    fields = fields.squeeze(drop=True).drop_vars([] if "t" in u.dims else "t", errors="ignore")
+    if blocks := u.encoding["blocks"]:
+        kept = [block for block, size in zip(blocks, u.shape, strict=True) if size > 1]
+        fields.variables[u.name].encoding["blocks"] = kept
+    return fields
+
+
+def _renamed(fields: xr.Dataset) -> xr.Dataset:
+    """One axis of space is x, and two are x and y."""
     space = [dim for dim in SPACE if dim in fields.sizes]
     if not space:
         raise InputError("It has no axis of space, and a field needs one.")
     wanted = SPACE[: len(space)]
-    for old, new in zip(
-        [d for d in space if d not in wanted], [d for d in wanted if d not in space], strict=True
-    ):
+    spare, lacking = [d for d in space if d not in wanted], [d for d in wanted if d not in space]
+    for old, new in zip(spare, lacking, strict=True):
         called = fields[old].attrs.get("label") or old
         fields = stored.noted(fields.rename({old: new}), f"The file's {called} is taken as {new}.")
-    if "x" in fields.coords and fields["x"].attrs.get("units") == "degrees_east":
-        longitudes = unwrapped(
-            np.unwrap(fields["x"].values, period=360) if _wraps(fields) else fields["x"].values
-        )
-        fields = fields.assign_coords(x=("x", longitudes, fields["x"].attrs))
-        if _wraps(fields):
-            fields = fields.isel(x=np.argsort(longitudes))
     return fields
 
 
-def _wraps(fields: xr.Dataset) -> bool:
-    steps = np.diff(fields["x"].values)
+def _unwrapped(fields: xr.Dataset) -> xr.Dataset:
+    """Without the jump in longitude, whether the file runs across it or is sorted around it."""
+    x = fields["x"]
+    if x.attrs.get("units") != "degrees_east":
+        return fields
+    longitudes = unwrapped(np.unwrap(x.values, period=360) if _wraps(x.values) else x.values)
+    fields = fields.assign_coords(x=("x", longitudes, x.attrs))
+    return fields.isel(x=np.argsort(longitudes)) if _wraps(longitudes) else fields
+
+
+def _wraps(longitudes: np.ndarray) -> bool:
+    steps = np.diff(longitudes)
     return bool((steps > 0).any() and (steps < 0).any())

@@ -23,15 +23,18 @@ class Origin:
     reopen: Callable[[], xr.Dataset] | None = None
 
 
+def native(stored: np.dtype) -> np.dtype:
+    """The stored type, as far as compiled code can take it."""
+    return np.dtype({"?": "u1", "e": "f4", "g": "f8", "G": "c16"}.get(stored.char, stored.newbyteorder("=")))
+
+
 class Window:
     def __init__(self, fields: xr.Dataset, name: str, picks: dict[str, range], origin: Origin) -> None:
         self.name, self.origin = name, origin
         self.crop = {dim: slice(pick.start, pick.stop, pick.step) for dim, pick in picks.items()}
         self._variable: xr.Variable | None = fields.variables[name].isel(self.crop)
         self.dims, self.shape, self.ndim = self.variable.dims, self.variable.shape, self.variable.ndim
-        # The stored type, as far as compiled code can take it.
-        stored = self.variable.dtype.newbyteorder("=")
-        self.dtype = np.dtype({"?": "u1", "e": "f4", "g": "f8", "G": "c16"}.get(stored.char, stored))
+        self.dtype = native(self.variable.dtype)
 
     @property
     def variable(self) -> xr.Variable:

@@ -11,7 +11,7 @@ from pdeid.readers.names import plain
 from pdeid.readers.stored import Derived
 
 # CF's two, and what HDF5 products and GDAL call them.
-_MISSING = ("fillvalue", "missingvalue", "missing", "nodata", "nodatavalue", "nodatavals", "badvalue")
+_MISSING = ("fillvalue", "missingvalue", "nodata", "nodatavalue", "nodatavals", "badvalue")
 
 
 def unpacked(variable: Variable) -> Variable:
@@ -20,44 +20,44 @@ def unpacked(variable: Variable) -> Variable:
     if dtype.kind not in "iuf":
         return variable
     stated = {plain(str(key)): value for key, value in variable.attrs.items()}
-    packing = {
-        key: stated[plain(key)]
-        for key in ("scale_factor", "add_offset")
-        if number(stated.get(plain(key))) is not None
-    }
-    packing = {key: np.ravel(value)[0] + 0.0 for key, value in packing.items()}
+    scaling = {key: stated.get(plain(key)) for key in ("scale_factor", "add_offset")}
+    packing = {key: np.ravel(value)[0] + 0.0 for key, value in scaling.items() if number(value) is not None}
     unsigned = dtype.kind == "i" and text(stated.get("unsigned")).lower() == "true"
-    marks = [mark for key in _MISSING for mark in _numbers(stated.get(key))]
-    limits = [*_numbers(stated.get("validmin"))[:1], None][:1] + [
-        *_numbers(stated.get("validmax"))[:1],
-        None,
-    ][:1]
-    limits = span if len(span := _numbers(stated.get("validrange"))) == 2 else limits
-    if not (packing or unsigned or marks or any(limit is not None for limit in limits)) and (
-        variable.fill is None or dtype.kind != "f"
-    ):
+    marks, bounds = [mark for key in _MISSING for mark in _numbers(stated.get(key))], _bounds(stated)
+    # Integers with only the format's own fill stay integers, unless it turns out to occur.
+    if not (packing or unsigned or marks or bounds or (variable.fill is not None and dtype.kind == "f")):
         return variable
     marks += _numbers(variable.fill)
-    # A mark is compared in the stored type: a float32 of −999.9 is not that double.
-    exact = np.array([mark for mark in marks if dtype.kind == "f" or mark % 1 == 0])
-    exact = exact.astype(dtype) if dtype.kind == "f" else exact
+
+    def as_stored(value: Any) -> Any:
+        """A float32 of −999.9 is not that double."""
+        return np.asarray(value, dtype) if dtype.kind == "f" else value
 
     def unpack(stored: np.ndarray) -> np.ndarray:
-        missing = np.isin(stored, exact)
+        missing = np.isin(stored, as_stored(marks))
         packed = stored.astype(f"u{dtype.itemsize}") if unsigned else stored
         coded = xr.Dataset({"u": ("point", packed.ravel(), packing)})
         values = xr.decode_cf(coded)["u"].values.reshape(stored.shape)
-        for limit, beyond in zip(limits, (np.less, np.greater), strict=True):
-            if isinstance(limit, np.floating) and dtype.kind != "f":  # Not the packed type, so unpacked.
-                missing |= beyond(values, limit)
-            elif limit is not None:
-                missing |= beyond(
-                    packed, limit.astype(packed.dtype) if unsigned or dtype.kind == "f" else limit
-                )
+        for beyond, bound in bounds:
+            if isinstance(bound, np.floating) and dtype.kind != "f":  # Not the packed type, so unpacked.
+                missing |= beyond(values, bound)
+            else:
+                missing |= beyond(packed, bound.astype(packed.dtype) if unsigned else as_stored(bound))
         return np.where(missing, np.nan, values.astype(np.result_type(values.dtype, np.float32), copy=False))
 
     access = "pieces" if variable.access == "mapped" else variable.access
     return replace(variable, values=Derived(variable.values, unpack), access=access, fill=None)
+
+
+def _bounds(stated: dict[str, Any]) -> list[tuple[np.ufunc, Any]]:
+    """Each end of the valid range, with the comparison that finds values beyond it."""
+    span = _numbers(stated.get("validrange"))
+    low, high = (
+        ([end] for end in span)
+        if len(span) == 2
+        else (_numbers(stated.get(f"valid{m}")) for m in ("min", "max"))
+    )
+    return [(np.less, end) for end in low] + [(np.greater, end) for end in high]
 
 
 def _numbers(attribute: Any) -> list[Any]:

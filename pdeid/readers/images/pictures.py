@@ -60,46 +60,63 @@ def brightness_of(
 
 def dataset_of(stack: Stack, request: Request, access: str) -> xr.Dataset:
     """With its axes named as the user says, or else as in any image."""
-    shape, axes = stack.values.shape, dict(stack.axes)
-    own = (*stack.lead, "y", "x")
-    single = max(shape[:-2], default=1) == 1
-    # A line scan's calibration says which of its sides is time.
-    timed = [dim for dim in "yx" if dim in axes and units.kind(axes[dim].unit) == "time"]
-    dims: Dims = (
-        (*(0 for _ in stack.lead), *(("t", "x") if timed == ["y"] else ("x", "t")))
-        if single and timed
-        else own
-    )
-    if request.dims and single and len(request.dims) == 3:
-        dims = (*(0 for _ in stack.lead), *(dim for dim in request.dims if dim != "t"))
-        dims = stored.fit_dims(dims, shape)
-    elif request.dims:
-        dims = stored.fit_dims(request.dims, shape)
-    elif single and not timed and "t" in request.stated:
+    dims = _dims(stack, request)
+    axes = _lead_axes(stack, dims) | _side_axes(stack, dims)
+    notes = list(stack.notes)
+    if "y" in axes and axes["y"].unit == "px" and axes["y"].attrs.get("aspect", 1) != 1:
+        notes.append(f"Its pixels are {stack.aspect:.4g} times as tall as they are wide.")
+    return stored.dataset(stack.values, dims, axes, notes, access=access, **stack.encoding)
+
+
+def _timed(stack: Stack) -> list[str]:
+    """The side that is calibrated in time, as one of a line scan's is."""
+    return [dim for dim in "yx" if dim in stack.axes and units.kind(stack.axes[dim].unit) == "time"]
+
+
+def _dims(stack: Stack, request: Request) -> Dims:
+    shape, given = stack.values.shape, request.dims
+    single = max(shape[:-2]) == 1
+    if given:
+        # One picture may be given the axes of a movie.
+        return stored.fit_dims(
+            tuple(d for d in given if d != "t") if single and len(given) == 3 else given, shape
+        )
+    if single and _timed(stack):
+        return (0, "t", "x") if _timed(stack) == ["y"] else (0, "x", "t")
+    if single and "t" in request.stated:
         raise Question(
             "It is a single picture, and has no frames to time. If it is a kymograph, say which side is "
             "time: --dims t,x if time runs down it, and --dims x,t if across."
         )
-    named = {}
-    for position, (was, dim) in enumerate(zip(own, dims, strict=True)):
-        axis, side = axes.get(str(was)), position >= len(stack.lead)
-        if not side:
-            axis = axes.get(str(dim)) if "t" not in dims[-2:] else None
-            if dim == "z" and not axis:
-                axis = Axis(np.arange(shape[position], dtype=float), "slice")
-        elif axis and ((dim == "t") != (was in timed) or ("t" in dims[-2:] and not single)):
-            axis = None  # The calibration is that of pages, rows and columns.
-        if was == "y" and side and dim != "t":
-            aspect = stack.aspect if "t" not in dims[-2:] and abs(stack.aspect - 1) > 1e-3 else 1
-            axis = axis or Axis(np.arange(shape[position]) * float(aspect), "px")
-            attrs = {"aspect": aspect if dim == "y" else 1} | ({"positive": "down"} if dim == "y" else {})
-            axis = replace(axis, attrs={**axis.attrs, **attrs})
-        if axis and isinstance(dim, str) and len(axis.values) == shape[position]:
-            named[dim] = axis
-    notes = list(stack.notes)
-    if "y" in named and named["y"].unit == "px" and named["y"].attrs.get("aspect", 1) != 1:
-        notes.append(f"Its pixels are {stack.aspect:.4g} times as tall as they are wide.")
-    return stored.dataset(stack.values, dims, named, notes, access=access, **stack.encoding)
+    return (*stack.lead, "y", "x")
+
+
+def _lead_axes(stack: Stack, dims: Dims) -> dict[str, Axis]:
+    axes = {}
+    for dim, size in zip(dims[:-2], stack.values.shape, strict=False):
+        if dim in ("t", "z") and dim in stack.axes and "t" not in dims[-2:]:
+            axes[str(dim)] = stack.axes[str(dim)]
+        elif dim == "z":
+            axes["z"] = Axis(np.arange(size, dtype=float), "slice")
+    return axes
+
+
+def _side_axes(stack: Stack, dims: Dims) -> dict[str, Axis]:
+    """The calibration of rows and columns, where they are still what the file took them for."""
+    rows, timed = dims[-2], _timed(stack)
+    if "t" in dims[-2:] and max(stack.values.shape[:-2]) > 1:
+        return {}
+    sides = zip("yx", dims[-2:], strict=True)
+    axes = {
+        str(dim): stack.axes[was]
+        for was, dim in sides
+        if was in stack.axes and (dim == "t") == (was in timed)
+    }
+    if isinstance(rows, str) and "t" not in dims[-2:]:
+        aspect = stack.aspect if abs(stack.aspect - 1) > 1e-3 else 1.0
+        axis = axes.get(rows) or Axis(np.arange(stack.values.shape[-2]) * aspect, "px")
+        axes[rows] = replace(axis, attrs={"aspect": aspect, "positive": "down"} if rows == "y" else {})
+    return axes
 
 
 def in_parallel(picture: Callable[[int], np.ndarray]) -> Decoder:

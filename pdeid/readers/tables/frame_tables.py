@@ -75,23 +75,15 @@ def _of_points(frames: list[Frame], request: Request) -> xr.Dataset:
                 raise InputError(
                     f"Its columns are not those of {frames[0].called}: frames must all be alike."
                 )
-    first = lists[0]
-    if "t" in first.axes:
-        time, notes = _own_times(lists, stamps), []
-        ends = np.cumsum([len(part.values) for each in lists for part in each.parts])[:-1]
-        every = (part for each in lists for part in each.parts)
-        parts = [replace(part, times=t) for part, t in zip(every, np.split(time.values, ends), strict=True)]
-    if "t" not in first.axes or (np.ptp(time.values) == 0 and len(parts) == len(frames)):
+    first, parts = lists[0], [part for each in lists for part in each.parts]
+    time, notes = _own_times(lists, stamps) if "t" in first.axes else None, first.notes
+    if time is None or (np.ptp(time.values) == 0 and len(parts) == len(frames)):
         timing = _timing(frames, request)
-        time, notes = timing.axis, list(timing.notes)
-        parts = [
-            replace(lists[n].parts[0], times=t)
-            for n, t in zip(timing.order, time.values[:, None], strict=True)
-        ]
+        time, notes, parts = timing.axis, [*notes, *timing.notes], [parts[place] for place in timing.order]
+    times = np.split(time.values, np.cumsum([len(part.values) for part in parts])[:-1])
+    parts = of_frames([replace(part, times=t) for part, t in zip(parts, times, strict=True)])
     missing, count = sum(each.missing for each in lists), sum(each.count for each in lists)
-    return rows.Listed(
-        of_frames(parts), first.axes | {"t": time}, first.quantity, first.notes + notes, missing, count
-    ).gridded()
+    return rows.Listed(parts, first.axes | {"t": time}, first.quantity, notes, missing, count).gridded()
 
 
 def _own_times(lists: list[rows.Listed], stamps: list[str | None]) -> Axis:

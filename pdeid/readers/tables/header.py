@@ -103,7 +103,7 @@ def _layout(
         width = len(names)
     body = [i for i in numeric if i >= start][:: 1 + width // 8]
     cells = (_bare(cell) for i in body for cell in _glance(written[i]))
-    usual = statistics.median_low([sum(map(is_number, rows[i][:200])) for i in body[:20]] or [0])
+    usual = statistics.median_low([sum(map(is_number, rows[i][:_GLANCE])) for i in body[:9]] or [0])
     corner = rows[start][0] if start in rows else ""
     return Layout(delimiter, decimal_mark(cells, delimiter), width, start, names, corner, usual)
 
@@ -116,7 +116,7 @@ def _bare(cell: str) -> str:
 
 def _delimiter(sample: list[str]) -> str | None:
     """A tab, a semicolon or a bar that parts numbers beats the spaces and commas within its cells."""
-    for delimiter in ("\t", ";", "|"):
+    for delimiter in (mark for mark in "\t;|" if mark in "".join(sample)):
         rows = [[cell.strip(' "') for cell in line.split(delimiter)] for line in sample]
         cells = [cell for row in rows for cell in _glance(row) if not is_number(cell)]
         spaced = any(" " in cell and all(map(is_number, cell.split())) for cell in cells)
@@ -124,7 +124,8 @@ def _delimiter(sample: list[str]) -> str | None:
             rows
         ):
             return delimiter
-    return max(DELIMITERS, key=lambda delimiter: _fitness(sample, delimiter))
+    used = [mark for mark in DELIMITERS if mark is None or mark in "".join(sample)]
+    return max(used, key=lambda delimiter: _fitness(sample, delimiter))
 
 
 def _glance(row: list[str]) -> list[str]:
