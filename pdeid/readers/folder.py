@@ -39,11 +39,9 @@ def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
     except Question as question:  # A frame has no axis of time to ask about.
         question.orders = tuple(order for order in question.orders if dim not in order.split(","))
         raise
-    frames, axis, notes = (
-        [(number, 0) for number in range(len(paths))],
-        Axis(np.arange(len(paths)), "slice"),
-        [],
-    )
+    frames = [(number, 0) for number in range(len(paths))]
+    axis = Axis(np.arange(len(paths)), "slice")
+    notes: list[str] = []
     if dim == "t":
         frames, axis, notes = _in_time(paths, first, partial(read_file, request=one), request)
     model = _frame(first, dim, 0)
@@ -69,7 +67,8 @@ def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
         [*notes, *stored.notes_of(first)],
         name=str(u.name),
         unit=u.attrs.get("units"),
-        **u.encoding | {"access": "pieces", "blocks": None},
+        access="pieces",
+        **{key: value for key, value in u.encoding.items() if key not in ("access", "blocks")},
     )
 
 

@@ -275,6 +275,17 @@ def test_a_vtk_series(suffix, here):
     check_mesh(load(here, var="mean"))
 
 
+@pytest.mark.parametrize("version", ["3.0", "5.1"])
+def test_vtks_structured_points(version, here):
+    for number, frame in enumerate(U.values):
+        header = (
+            f"# vtk DataFile Version {version}\nrun\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 14 12 1\n"
+            "SPACING 1.5 1.5 1\nORIGIN 0 0 0\nPOINT_DATA 168\nSCALARS c double\nLOOKUP_TABLE default"
+        )
+        np.savetxt(f"u{number}.vtk", frame, header=header, comments="")
+    xr.testing.assert_allclose(load(here, dt=0.25), U)
+
+
 def test_a_companion_must_lie_in_the_same_folder(here):
     write_xdmf()
     (inner := here / "inner").mkdir()

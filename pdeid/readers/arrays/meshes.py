@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import h5py
@@ -123,7 +124,26 @@ def _vtk(path: Path) -> list[meshio.Mesh]:
         if suffix not in (".vtu", ".vtk"):
             raise InputError("Of VTK's formats, .vtu and .vtk can be read: save it as one of those.")
         # meshio.read would end the process on a bad file.
-        return [(meshio.vtu if suffix == ".vtu" else meshio.vtk).read(str(path))]
+        try:
+            return [meshio.vtu.read(str(path)) if suffix == ".vtu" else _legacy_vtk(path)]
+        except KeyError as unknown:
+            if unknown.args != ("pixel",):
+                raise
+            raise InputError(
+                "Its cells are VTK's pixels: tetrahedralize it in ParaView, or save a CSV."
+            ) from None
+
+
+def _legacy_vtk(path: Path) -> meshio.Mesh:
+    version, rest = path.read_bytes().split(b"\n", 1)
+    if b"POLYDATA" in rest[:400]:
+        raise InputError("It holds polygonal data: save it as an unstructured grid (.vtu), or as CSV.")
+    if b"5.1" not in version or b"UNSTRUCTURED_GRID" in rest[:400]:
+        return meshio.vtk.read(path)
+    # Version 5.1 changed only how cells are listed, yet meshio reads a grid without them only as 4.2.
+    with TemporaryDirectory(prefix="pdeid-") as folder:
+        (older := Path(folder, "grid.vtk")).write_bytes(b"# vtk DataFile Version 4.2\n" + rest)
+        return meshio.vtk.read(older)
 
 
 def _xdmf(path: Path, request: Request) -> Iterator[_Step]:

@@ -20,7 +20,7 @@ def unpacked(variable: Variable) -> Variable:
     if dtype.kind not in "iuf":
         return variable
     stated = {plain(str(key)): value for key, value in variable.attrs.items()}
-    scaling = {key: stated.get(plain(key)) for key in ("scale_factor", "add_offset")}
+    scaling = {key: stated.get(plain(key), ()) for key in ("scale_factor", "add_offset")}
     packing = {key: np.ravel(value)[0] + 0.0 for key, value in scaling.items() if number(value) is not None}
     unsigned = dtype.kind == "i" and text(stated.get("unsigned")).lower() == "true"
     marks, bounds = [mark for key in _MISSING for mark in _numbers(stated.get(key))], _bounds(stated)
