@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import gc
+import os
 import platform
 import sys
 import threading
@@ -33,16 +34,18 @@ def run(arguments: argparse.Namespace) -> int:
 
     def warm_up() -> None:
         for name in ("experiment", "playground"):
-            TABS[name].state_class().wait()
+            TABS[name].state_class().settle()
 
     threadpool_limits(1, "blas")  # The visitors' jobs already fill the cores.
-    sys.setswitchinterval(0.001)  # A worker waits this long for the GIL after each call into a library.
     gc.freeze()  # Else each collection stops the server to go through the libraries' own objects.
     if not {"-h", "--help"} & set(arguments.options):
         threading.Thread(target=warm_up, daemon=True).start()
     if platform.libc_ver()[0] == "glibc":
         threading.Thread(target=_hand_back_memory, daemon=True).start()
     sys.argv = ["panel", "serve", str(WEB / "app.py"), *DEFAULTS, *_own_origins(arguments.options)]
+    # Panel would read this password, or the path of a file of them, in lower case.
+    if password := os.environ.pop("PANEL_BASIC_AUTH", ""):
+        sys.argv.append(f"--basic-auth={password}")
     sys.argv += arguments.options
     main()
     return 0

@@ -8,7 +8,7 @@ import xarray as xr
 from bokeh.palettes import interp_palette
 
 from pdeid.equations import EQUATIONS
-from pdeid.plots.style import BLUE, CYCLE, GREEN, GREY, ORANGE, frame, ticks
+from pdeid.plots.style import BLUE, CYCLE, GREEN, GREY, ORANGE, frame, in_percent, ticks
 
 RIGHT = np.array(interp_palette(("#d3e7f5", "#005c96"), 101))
 WRONG = np.array(interp_palette(("#ffd9a8", "#b34400"), 101))
@@ -53,13 +53,18 @@ def importance_plot(importance: xr.DataArray) -> hv.Overlay:
     percent = np.rint(100 * shares.values).astype(int)
     models = [MODEL_LABELS[model] for model in shares.model.values]
     text = np.char.add(percent.astype(str), "%")
-    return _table(text, RIGHT[percent], percent, percent > 0, np.zeros(percent.shape, dtype=bool)).opts(
-        **frame(xticks=ticks(models), yticks=ticks(shares.family.values)), xlabel="", ylabel=""
-    )
+    return _table(
+        text, RIGHT[percent], percent, percent > 0, np.zeros(percent.shape, dtype=bool), "13px"
+    ).opts(**frame(xticks=ticks(models), yticks=ticks(shares.family.values)), xlabel="", ylabel="")
 
 
 def _table(
-    text: np.ndarray, fill: np.ndarray, percent: np.ndarray, filled: np.ndarray, outlined: np.ndarray
+    text: np.ndarray,
+    fill: np.ndarray,
+    percent: np.ndarray,
+    filled: np.ndarray,
+    outlined: np.ndarray,
+    font: str = "1.1em",
 ) -> hv.Overlay:
     """A grid of shaded, labelled cells with row 0 at the top."""
     y, x = np.indices(text.shape).reshape(2, -1)
@@ -69,7 +74,7 @@ def _table(
     ).opts(fill_color="fill", line_alpha="outline", line_color=GREEN, line_width=4, apply_ranges=False)
     ink = np.where(percent > 55, "#ffffff", "#17202c").ravel()
     labels = hv.Labels((x, y, np.where(filled, text, "").ravel(), ink), vdims=["text", "ink"])
-    labels.opts(text_color="ink", text_font_size="15px", text_font_style="bold", framewise=True)
+    labels.opts(text_color="ink", text_font_size=font, text_font_style="bold", framewise=True)
     rows, columns = text.shape
     return (cells * labels).opts(xlim=(-0.5, columns - 0.5), ylim=(-0.5, rows - 0.5), invert_yaxis=True)
 
@@ -84,18 +89,18 @@ def ablation_plot(ablation: xr.DataArray, protocol: str = "leave_one_out") -> hv
         corners = (0.0 * rows, rows + top, np.nan_to_num(values), rows + top + 0.4)
         bars.append(hv.Rectangles(corners, label=label).opts(color=colour, line_alpha=0, show_legend=True))
         labels += [
-            (101.5, row + top + 0.22, "" if np.isnan(value) else f"{value:.1f}")
+            (101.5, row + top + 0.22, "" if np.isnan(value) else in_percent(value / 100, 1))
             for row, value in zip(rows, values, strict=True)
         ]
     together = 100 * float(percent.all_families)
-    line = hv.Curve([(together, -0.5), (together, len(rows) - 0.5)], label="all together")
+    line = hv.Curve([(together, -0.5), (together, len(rows) - 0.5)], label="all")
     numbers = hv.Labels(labels, vdims="text").opts(
         text_align="left", text_font_size="13px", text_color=GREY, text_font_style="bold", framewise=True
     )
     return hv.Overlay([*bars, line.opts(color=GREY, line_dash="dashed"), numbers]).opts(
         **frame(fixed_legend=True, yticks=ticks(percent.family.values), xticks=[0, 25, 50, 75, 100]),
         legend_position="top",
-        xlim=(0, 120),
+        xlim=(0, 126),
         ylim=(-0.5, len(rows) - 0.5),
         invert_yaxis=True,
         xlabel=f"{PROTOCOL_LABELS[protocol]} accuracy, %",
@@ -111,7 +116,7 @@ def robustness_plot(robustness: xr.Dataset, against: str = "noise") -> hv.Overla
     markers = ("circle", "square", "triangle", "diamond", "hex", "star")
     for values, colour, marker in zip(percent, CYCLE, markers, strict=False):
         points, label = (np.arange(len(levels)), values.values), str(values.families.item())
-        curves.append(hv.Curve(points, label=label).opts(color=colour, line_width=3))
+        curves.append(hv.Curve(points, label=label).opts(color=colour, line_width=3, framewise=True))
         curves.append(hv.Scatter(points, label=label).opts(color=colour, marker=marker, size=9))
     return hv.Overlay(curves).opts(
         **frame(xticks=ticks(f"{level:g}" for level in levels), legend_position="top", show_grid=True),

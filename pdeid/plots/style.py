@@ -9,6 +9,7 @@ from bokeh.models import BoxZoomTool, PanTool, ResetTool, SaveTool, WheelZoomToo
 BLUE, ORANGE, GREEN, VERMILION, SKY, PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
 GREY = "#778496"  # Like the others, it reads on a light and on a dark ground.
 CYCLE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PINK)
+_LEGEND = ".bk-label { color: var(--pde-ink) !important; font-size: clamp(10px, 5cqw, 13px) !important; }"
 _ZOOMING = (BoxZoomTool, PanTool, ResetTool, SaveTool, WheelZoomTool)
 
 
@@ -22,6 +23,13 @@ def frame(fixed_legend: bool = False, **options: Any) -> dict[str, Any]:
         "fontsize": {"ticks": "13px", "labels": "13px", "legend": "13px", "title": "15px"},
         "hooks": [_plain, _keep_legend] if fixed_legend else [_plain],
     } | options
+
+
+def in_percent(share: float, decimals: int = 0) -> str:
+    """A share of a count, as a number of percent. It takes more decimals rather than round to all or none."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{100 * share:.{decimals}f}"
 
 
 def ticks(labels: Iterable[object]) -> list[tuple[int, str]]:
@@ -45,7 +53,5 @@ def _plain(plot: Any, _: object) -> None:
     for grid in figure.grid:
         grid.grid_line_color = grid.grid_line_color and f"{GREY}40"
     for legend in figure.legend:
-        legend.update(border_line_color=None, padding=2, margin=2, spacing=10, click_policy="none")
-        legend.update(
-            background_fill_alpha=0, stylesheets=[".bk-label { color: var(--pde-ink) !important; }"]
-        )
+        legend.update(border_line_color=None, padding=2, margin=2, spacing=6, click_policy="none")
+        legend.update(background_fill_alpha=0, glyph_width=14, label_standoff=3, stylesheets=[_LEGEND])

@@ -1,13 +1,13 @@
 """Bars for terms and for models: the balance, each term's probability, and features against the CNN."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import holoviews as hv
 import numpy as np
 import xarray as xr
 
 from pdeid.equations import EQUATIONS
-from pdeid.plots.style import BLUE, GREEN, GREY, ORANGE, frame, ticks
+from pdeid.plots.style import BLUE, GREEN, GREY, ORANGE, frame, in_percent, ticks
 
 TERM_LABELS = {"u_tt": "uₜₜ", "u_t": "uₜ", "laplacian": "∇²u", "convection": "B·∇u"}
 # A model keeps its colour from one plot to the next.
@@ -39,7 +39,8 @@ def transfer_plot(accuracies: Mapping[str, Mapping[int | str, float]], split: bo
         plain = EQUATIONS[number - equation.convection].name
         tests[number] = f"{number}\n{plain.replace('damped wave', 'damped')}" + "\n+ B" * equation.convection
     heights = {model: [found.get(test, np.nan) for test in tests] for model, found in accuracies.items()}
-    return _bars(heights, list(tests.values())).opts(xlabel="held-out equation", ylabel="accuracy, %")
+    bars = _bars(heights, list(tests.values()), text=in_percent)
+    return bars.opts(xlabel="held-out equation", ylabel="accuracy, %")
 
 
 def _bars(
@@ -47,6 +48,7 @@ def _bars(
     groups: list[str],
     colour: str = BLUE,
     behind: Sequence[hv.Element] = (),
+    text: Callable[[float], str] = lambda share: f"{100 * share:.0f}",
 ) -> hv.Overlay:
     """Shares from 0 to 1 in groups, each with its percentage above it."""
     width, bars, labels = 0.84 / len(series), [], []
@@ -56,8 +58,8 @@ def _bars(
         bar = hv.Rectangles(corners, label=name, datatype=["dictionary"])
         bars.append(bar.opts(color=MODEL_COLOURS.get(name, colour), line_alpha=0, show_legend=bool(name)))
         labels += [
-            (x + width / 2, np.nan_to_num(value) + 2, "–" if np.isnan(value) else f"{value:.0f}")
-            for x, value in zip(left, percent, strict=True)
+            (x + width / 2, np.nan_to_num(value) + 2, "–" if np.isnan(value) else text(share))
+            for x, value, share in zip(left, percent, shares, strict=True)
         ]
     numbers = hv.Labels(labels, vdims=["text"]).opts(
         text_baseline="bottom", text_font_size="13px", text_font_style="bold", text_color=GREY

@@ -15,7 +15,7 @@ import param
 
 from pdeid.errors import InputError
 from pdeid.threads import Progress
-from pdeid.ui.documents import one_model_walk
+from pdeid.ui.overrides import one_model_walk
 
 # New values for the owner's parameters.
 Updates = Mapping[str, Any]
@@ -46,6 +46,7 @@ class Job(param.Parameterized):
     progress = param.Number(0.0, doc="The share that is done, from 0 to 1.")
     stale = param.Boolean(False, doc="The owner's results belong to earlier settings.")
     message = param.String("", doc="Why there is no result, as a sentence.")
+    ended = param.Event(doc="The work is over, and its results are set.")
 
     def __init__(self, owner: param.Parameterized) -> None:
         super().__init__()
@@ -73,7 +74,7 @@ class Job(param.Parameterized):
         """Stop the work at its next report of progress, and drop whatever it still sends."""
         self._thread = self._key = None
         self._inbox.clear()
-        self.param.update(running=False, stale=self.stale or bool(message), message=message)
+        self.param.update(running=False, stale=self.stale or bool(message), message=message, ended=True)
 
     def wait(self) -> None:
         """Block until the work has ended and its results are set."""
@@ -107,8 +108,9 @@ class Job(param.Parameterized):
         def send(updates: Updates, **status: Any) -> None:
             check()
             self._inbox.append((thread, updates, status))
-            if loop:  # In a script, `wait` delivers.
-                loop.call_soon_threadsafe(self._arrived)
+            if loop:  # Without one, or once it has closed, `wait` delivers.
+                with contextlib.suppress(RuntimeError):
+                    loop.call_soon_threadsafe(self._arrived)
 
         def progress(share: float) -> None:
             nonlocal reported
@@ -148,6 +150,8 @@ class Job(param.Parameterized):
                     self._owner.param.update(**updates)
                 except Exception as error:
                     self.cancel(_sentence(error))
+                if "running" in status and not self.running:
+                    self.ended = True
 
 
 def _sentence(error: Exception) -> str:

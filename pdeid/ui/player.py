@@ -8,7 +8,7 @@ import xarray as xr
 from bokeh.palettes import Viridis256, interp_palette
 from panel.custom import JSComponent
 
-from pdeid.ui.parts import WEB
+from pdeid.ui.layout import FILLING, web
 
 # At most this much goes to the browser. Larger movies are thinned.
 MAX_POINTS = 128
@@ -95,8 +95,8 @@ class MoviePlayer(JSComponent):
     box = param.List(doc="[x0, x1, y0, y1] in the field's coordinates, drawn on every movie; or empty.")
     stroke = param.List(doc="The [x, y] points of the brush's last stroke.")
 
-    _esm = WEB / "player.js"
-    _stylesheets = [(WEB / "player.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _esm = web("player.js")
+    _stylesheets = [web("player.css")]  # noqa: RUF012
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"sizing_mode": "stretch_both", "margin": 0} | params)
+        super().__init__(**FILLING | params)

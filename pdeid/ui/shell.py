@@ -9,8 +9,8 @@ from panel.viewable import Viewable, Viewer
 
 from pdeid.errors import InputError
 from pdeid.ui.frame import Frame
+from pdeid.ui.layout import Pages, web
 from pdeid.ui.links import THEMES, Screen, chosen_settings, read_link, write_link
-from pdeid.ui.parts import WEB, Pages
 from pdeid.ui.tab import State, Tab
 from pdeid.ui.tabs import TABS
 
@@ -22,7 +22,7 @@ class Dashboard(Viewer):
     theme: Any = param.Selector(objects=list(THEMES), doc="Auto follows the system, or JupyterLab.")
     only = param.List(None, item_type=str, doc="The controls to show. None shows them all.")
     link = param.String(doc="The query of a URL that reproduces the screen.")
-    notice = param.String(doc="What was wrong with the link.")
+    notice = param.String(doc="What was wrong with the link, or with what was last typed.")
 
     def __init__(self, tabs: tuple[str, ...], link: str = "") -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class Dashboard(Viewer):
 
     def _add_state(self, name: str, **settings: Any) -> State:
         self._states[name] = state = TABS[name].state_class(**settings)
-        state.peer = self.state
+        state.param.watch(lambda event: self.param.update(notice=event.new), "refusal")
         state.param.watch(lambda *_: self._write_link(), list(state.settings))
         return state
 
@@ -103,12 +103,15 @@ class Dashboard(Viewer):
             **{name: self.param[name] for name in ("tab", "theme", "notice")},
         )
         frame.on_msg(lambda event: self._answer(frame, event.data))
-        frame.param.watch(lambda event: self._set_working(event.new), "shown")
+        if not frame.served:
+            frame.param.watch(lambda event: self._set_working(event.new), "shown")
         return frame
 
     def _answer(self, frame: Frame, request: dict[str, str]) -> None:
         if "python" in request:
             frame._send_msg({"python": self.python()})
+        if "dismiss" in request:
+            self.notice = self.state(self.tab).refusal = ""
         self.param.update({name: value for name, value in request.items() if name in ("tab", "theme")})
 
     def _set_working(self, shown: bool) -> None:
@@ -127,7 +130,7 @@ def dashboard(*tabs: str, link: str | None = None) -> Dashboard:
     if unknown := set(tabs) - set(TABS):
         raise InputError(f"There is no tab {unknown.pop()!r}. The tabs are {', '.join(TABS)}.")
     extensions = sorted({"katex", *(name for tab in TABS.values() for name in tab.extensions)})
-    pn.extension(*extensions, raw_css=[(WEB / "theme.css").read_text(encoding="utf-8")], inline=True)
+    pn.extension(*extensions, raw_css=[web("theme.css", "layout.css")], inline=True)
     if pn.state.curdoc:
         # Panel reads `theme` from the link too, and would restyle the plots.
         pn.config.theme = "default"  # type: ignore[misc]

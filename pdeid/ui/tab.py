@@ -7,7 +7,15 @@ import panel as pn
 import param
 from panel.viewable import Viewable, Viewer
 
+from pdeid.errors import InputError
 from pdeid.ui.jobs import Job
+from pdeid.ui.layout import FILLING, Scroller
+
+
+def follow(owner: param.Parameterized, names: Collection[str], show: Callable[[], object]) -> None:
+    """Call `show` now, and whenever one of these parameters changes."""
+    owner.param.watch(lambda *_: show(), list(names))
+    show()
 
 
 class State(param.Parameterized):
@@ -16,8 +24,7 @@ class State(param.Parameterized):
     # The parameters that the user chooses. A link holds them, so their values are bounded and fit in JSON.
     settings: ClassVar[tuple[str, ...]] = ()
 
-    # The dashboard's state of another tab, by its name.
-    peer: Callable[[str], Any]
+    refusal = param.String(doc="Why what was last typed into a box was not taken.")
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**params)
@@ -48,11 +55,22 @@ class State(param.Parameterized):
             for job in self._jobs[:1]:  # The first job gives the main result.
                 job.glance(0.03)
 
-    def wait(self) -> Self:
-        """Block until the results belong to the settings."""
+    @property
+    def problem(self) -> str:
+        """Why the settings have no result, once the work has ended."""
+        return next((job.message for job in self._jobs if job.message), "")
+
+    def settle(self) -> Self:
+        """Block until the work has ended, with results or with a `problem`."""
         self.open()
         while running := [job for job in self._jobs if job.running]:
             running[0].wait()
+        return self
+
+    def wait(self) -> Self:
+        """Block until the results belong to the settings. Raises InputError if these have none."""
+        if problem := self.settle().problem:
+            raise InputError(problem)
         return self
 
     def stop(self) -> None:
@@ -72,7 +90,7 @@ class State(param.Parameterized):
 
 
 class Tab(Viewer):
-    """Controls on the left, results on the right. A state may have several views at once."""
+    """Controls beside the results, or below them on a phone. A state may have several views at once."""
 
     title: ClassVar[str]
     state_class: ClassVar[type[State]]
@@ -84,12 +102,11 @@ class Tab(Viewer):
         self.state = state
         state.open()
         self._controls = self.controls()
-        self._sidebar = pn.Column(
-            *self._controls.values(), width=272, sizing_mode="stretch_height", css_classes=["sidebar"]
-        )
-        self._view = pn.Row(
-            self._sidebar, self.results(), sizing_mode="stretch_both", css_classes=["spaced"], margin=0
-        )
+        self._shown_controls = pn.Column(sizing_mode="stretch_width", margin=0, css_classes=["controls"])
+        self._sidebar = Scroller(content=self._shown_controls, css_classes=["sidebar"], **FILLING)
+        self._main = Scroller(**FILLING)
+        self._main.content = self.results()
+        self._view = pn.Row(self._sidebar, self._main, css_classes=["spaced", "tab"], **FILLING)
         self.show_only(only)
 
     def controls(self) -> dict[str, Viewable]:
@@ -102,9 +119,7 @@ class Tab(Viewer):
     def show_only(self, names: Collection[str] | None) -> None:
         """Hide every other control. None shows them all."""
         shown = [control for name, control in self._controls.items() if names is None or name in names]
-        self._sidebar.param.update(
-            objects=shown, visible=bool(shown), css_classes=["sidebar"] if shown else []
-        )
+        self._shown_controls.objects, self._sidebar.visible = shown, bool(shown)
 
     def __panel__(self) -> Viewable:
         return self._view

@@ -1,7 +1,6 @@
-"""One dashboard server and one Chromium for all browser tests."""
+"""One dashboard server and one browser for all tests: Chromium, unless PDEID_BROWSER is firefox."""
 
 import os
-import re
 import secrets
 import sys
 from pathlib import Path
@@ -10,11 +9,9 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PATIENCE, Visitor, chromium, serving
+from tests.browser.driving import PATIENCE, Visitor, chromium, firefox, serving
 
 ROOT = Path(__file__).parents[2]
-# What Tornado logs when a page closes with a message on its way.
-CLOSED_WHILE_WRITING = re.compile(r"Traceback.*\n(?:  .*\n)+tornado\.\w+\.(?:Stream|WebSocket)ClosedError")
 
 expect.set_options(timeout=1000 * PATIENCE)  # Only a failing test waits this long.
 
@@ -27,7 +24,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as launched:
+    with firefox() if os.environ.get("PDEID_BROWSER") == "firefox" else chromium() as launched:
         yield launched
 
 
@@ -45,7 +42,7 @@ def visit(browser, server):
     for visitor in visitors:
         visitor.page.context.close()
     assert [fault for visitor in visitors for fault in visitor.faults] == []
-    assert "Traceback" not in CLOSED_WHILE_WRITING.sub("", server.log.read_text()[logged:])
+    assert "Traceback" not in server.log.read_text()[logged:]
 
 
 @pytest.fixture
@@ -74,7 +71,7 @@ def lab(browser, tmp_path):
     with serving(
         tmp_path / "log", command + offline, path, cwd=tmp_path, env=os.environ | settings
     ) as server:
-        visitor = Visitor(browser, viewport={"width": 1600, "height": 1200})
+        visitor = Visitor(browser, viewport={"width": 1280, "height": 1100})
         visitor.page.goto(server.url)
         visitor.page.get_by_text("| Idle").wait_for()
         yield visitor

@@ -23,9 +23,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(log, command=(*PDEID, "serve"), path="/app", **options):
-    """Run a server's command on a free port until the block ends."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
+def serving(log, command=(*PDEID, "serve"), path="/app", port=0, **options):
+    """Run a server's command until the block ends, by default on a free port."""
+    with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     with log.open("w") as output:
         process = subprocess.Popen([*command, "--port", str(port)], stdout=output, stderr=output, **options)
@@ -53,6 +53,15 @@ def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "The browser tests need Chromium on PATH."
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@contextmanager
+def firefox():
+    program = shutil.which("firefox") or shutil.which("firefox-esr")
+    assert program, "Firefox is not on PATH."
+    ordinary = {"channel": "moz-firefox", "executable_path": program}  # Driven through WebDriver BiDi.
+    with sync_playwright() as playwright, playwright.firefox.launch(**ordinary) as browser:
         yield browser
 
 
@@ -120,6 +129,28 @@ def shown_counts(page, counts):
     """Wait until the confusion matrix on the screen has these rows."""
     cells = [str(count or "") for row in counts for count in row]
     eventually(page, lambda: plotted(page, "Leave one out", "text"), cells)
+
+
+def click_cell(page, true, predicted):
+    matrix = card(page, "Leave one out").locator(".bk-events")
+    box = matrix.bounding_box()
+    matrix.click(
+        position={"x": box["width"] * (predicted - 0.5) / 8, "y": (box["height"] - 44) * (true - 0.5) / 8}
+    )
+
+
+def enter(page, label, text):
+    box = page.get_by_label(label, exact=True).filter(visible=True)
+    box.fill(text)
+    box.press("Enter")
+
+
+def alert(page, text):
+    return page.get_by_role("alert").filter(has_text=text)
+
+
+def drop(page, files):
+    page.get_by_label("Drop a file").set_input_files(files)
 
 
 def run_cell(page, index):

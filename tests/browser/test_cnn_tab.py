@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from pdeid.ui.cnn.state import CnnState
-from tests.browser.driving import card, eventually, plotted
+from tests.browser.driving import card, eventually, plotted, settled
 
 BARS = "Naming an equation never seen"
 
@@ -24,11 +24,17 @@ def test_it_opens_on_the_features_and_trains_the_cnn(visit):
     expect(page.get_by_role("button", name="Nothing left to train")).to_be_disabled()
 
 
-def test_training_shows_progress_and_can_be_stopped(visit):
-    page = visit("?tab=cnn&samples=32")
-    expect(card(page, BARS)).to_contain_text("training the CNN for held-out equation 7 (1 of 9)")
+def test_training_can_be_stopped_whatever_is_hidden_and_its_tests_outlast_a_reload(visit):
+    page = visit("?tab=cnn&samples=4&seed=2&held_out=2&only=none")
+    accuracy = page.locator("[data-figure=cnn]")
+    expect(accuracy).to_contain_text("%")
+    expect(card(page, BARS)).to_contain_text("training the CNN for")
     expect(card(page, BARS).get_by_role("progressbar")).to_be_visible()
     page.get_by_role("button", name="Stop training").click()
     expect(card(page, BARS)).to_contain_text("stopped after")
-    expect(card(page, BARS).get_by_role("progressbar")).to_be_hidden()
-    assert "train=false" in page.url
+    settled(page)
+    expect(page.get_by_role("button", name="Train the CNN")).to_be_visible()
+
+    before = accuracy.inner_text(), plotted(page, BARS, "text")
+    page.reload()
+    eventually(page, lambda: (accuracy.inner_text(), plotted(page, BARS, "text")), before)

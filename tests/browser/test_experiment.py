@@ -6,12 +6,24 @@ from playwright.sync_api import expect
 
 import pdeid
 from pdeid.equations import EQUATIONS
-from tests.browser.driving import card, eventually, plotted, settled, shown_counts, slider
+from tests.browser.driving import (
+    alert,
+    card,
+    click_cell,
+    enter,
+    eventually,
+    plotted,
+    settled,
+    shown_counts,
+    slider,
+)
 from tests.ui.library import library_features, library_result
 
 # With some noise the paper's features err, so that every change shows in the matrix.
 LINK = "?samples=8&noise=0.02"
 STUDY = pdeid.Study(samples=8, noise=0.02)
+LAST_STEP_SHOWN = """() => Math.floor([...Bokeh.index.all_views()]
+    .find(({ model }) => model.left?.[0]?.axis_label === "accuracy, %").model.x_range.end)"""
 
 
 def shows(page, result):
@@ -61,11 +73,7 @@ def test_a_click_on_a_wrong_cell_shows_which_term_erred(visit):
     wrong = result.predictions.where(result.predictions.equation != result.predictions.predicted, drop=True)
     true, predicted = int(wrong.equation[0]), int(wrong.predicted[0])
 
-    matrix = card(page, "Leave one out").locator(".bk-events").bounding_box()
-    page.mouse.click(
-        matrix["x"] + matrix["width"] * (predicted - 0.5) / 8,
-        matrix["y"] + (matrix["height"] - 44) * (true - 0.5) / 8,
-    )
+    click_cell(page, true, predicted)
     sample = card(page, "Sample")
     expect(sample).to_contain_text(f"1 of {int(result.confusion.sel(true=true, predicted=predicted))}")
     for row, probability in zip(
@@ -85,7 +93,27 @@ def test_the_varied_study_and_its_robustness(visit):
     shows(page, library_result(study, "balance"))
 
     page.get_by_role("button", name="Robustness").click()
-    page.get_by_role("button", name="movie grid").click()
-    paper = pdeid.robustness(study).against_points.sel(families="paper")
-    eventually(page, lambda: plotted(page, "Robustness", "y"), list(100 * paper.values))
+    curves = pdeid.robustness(study).sel(families="paper")
+    for label, against in (("movie grid", "points"), ("noise", "noise")):
+        page.get_by_role("button", name=label).click()
+        accuracy = curves[f"against_{against}"].values
+        eventually(page, lambda: plotted(page, "Robustness", "y"), list(100 * accuracy))
+        eventually(page, lambda: page.evaluate(LAST_STEP_SHOWN), len(accuracy) - 1)
     settled(page)
+
+
+def test_controls_show_what_is_used_and_a_click_opens_its_own_cell(visit):
+    page = visit("?samples=2&noise=0.005&seed=3&held_out=7")
+    expect(page.get_by_text("Noise: 0.5%")).to_be_visible()
+    for refused in ("-1", "1e12", "abc", ""):
+        enter(page, "Seed", refused)
+        expect(alert(page, f"Seed cannot be “{refused}”, and stays 3")).to_be_visible()
+        expect(page.get_by_label("Seed")).to_have_value("3")
+    enter(page, "Seed", "4")
+    page.wait_for_url("**seed=4**")
+    expect(alert(page, "Seed")).to_be_hidden()
+
+    settled(page)
+    click_cell(page, 2, 3)
+    expect(alert(page, "Only equation 7 is held out")).to_be_visible()
+    expect(page.get_by_label("True equation")).to_have_value("2 convection-diffusion")

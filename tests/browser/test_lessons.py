@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from pdeid.ui.lessons.state import LessonsState
-from tests.browser.driving import card, settled, slider
+from tests.browser.driving import card, plotted, settled, slider
 
 
 def test_a_step_by_keyboard_its_link_and_what_follows(visit):
@@ -16,12 +15,12 @@ def test_a_step_by_keyboard_its_link_and_what_follows(visit):
     page.get_by_role("radio", name="Pull them apart").press("Space")
     expect(page.get_by_text("Now try it")).to_be_visible()
     slider(page, "Flow B along y").press("End")
-    lopsided = LessonsState(lesson=2, step=5, playground={"by": 3000}).wait().readings["lopsided"]
     expect(explanation).to_contain_text("As you predicted")
-    expect(explanation).to_contain_text(f"part by up to {lopsided:.2f}")
+    quoted = f"at {plotted(page, 'Term probabilities', 'text')[2]}%"
+    expect(explanation).to_contain_text(quoted)
 
     again = visit("?" + page.url.partition("?")[2])
-    expect(again.locator("[data-figure=explanation]")).to_contain_text(f"part by up to {lopsided:.2f}")
+    expect(again.locator("[data-figure=explanation]")).to_contain_text(quoted)
     expect(again.get_by_role("radio", name="Pull them apart")).to_be_checked()
 
     page.get_by_role("button", name="Next").press("Enter")
@@ -31,4 +30,9 @@ def test_a_step_by_keyboard_its_link_and_what_follows(visit):
     page.get_by_role("button", name="Do it for me").press("Enter")
     expect(explanation).to_contain_text("The answer: “Nearly all”")
     expect(page.get_by_label("Held-out equation")).to_have_value("7 damped wave")
+
+    page.get_by_role("button", name="Back").click()
+    expect(page.get_by_role("radio", name="Pull them apart")).to_be_checked()
+    expect(slider(page, "Flow B along y")).to_have_attribute("aria-valuenow", "3000.0")
+    expect(explanation).to_contain_text(quoted)
     settled(page)

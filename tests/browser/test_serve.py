@@ -1,13 +1,16 @@
-"""The two ways to serve."""
+"""The two ways to serve, the login, and a server that goes away."""
 
 import os
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from playwright.sync_api import expect
 
-from tests.browser.driving import Visitor, serving
+import pdeid
+from tests.browser.driving import Visitor, alert, serving, slider
+from tests.ui.library import library_result
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -17,18 +20,40 @@ def test_the_server_listens_on_loopback_alone(server):
     assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-def test_panels_login_guards_a_link_and_then_opens_it(browser, tmp_path):
-    login = {"PANEL_BASIC_AUTH": "ripple", "PANEL_COOKIE_SECRET": "only-for-this-test"}
-    with serving(tmp_path / "log", env=os.environ | login) as server:
-        page = (visitor := Visitor(browser)).page
-        page.goto(server.url.replace("localhost", "127.0.0.1") + "?samples=2")
-        for password in ("wrong", "ripple"):
-            expect(page.get_by_role("tab")).to_have_count(0)
+def test_a_page_behind_the_login_outlasts_a_server_that_hangs_and_stops(browser, tmp_path):
+    login = os.environ | {"PANEL_BASIC_AUTH": "Physics101", "PANEL_COOKIE_SECRET": "only-for-this-test"}
+    page = (visitor := Visitor(browser)).page
+    results, figure = page.get_by_role("tabpanel"), page.locator("[data-figure=accuracy]")
+    with serving(tmp_path / "log", env=login) as server:
+        link = "?samples=2&playground.paint=h35,40&playground.answers=12"
+        page.goto(server.url.replace("localhost", "127.0.0.1") + link)
+        for password, warning in (("physics101", ""), ("Physics101", "That name or password is wrong.")):
+            expect(page.get_by_role("alert", include_hidden=True)).to_have_text(warning)
             page.locator("[name=username]").fill("student")
             page.locator("[name=password]").fill(password)
             with page.expect_navigation():
                 page.locator("[name=password]").press("Enter")
-        expect(page.get_by_text("2 samples per equation")).to_be_visible()
+        expect(page.get_by_text("2 samples per equation", exact=True)).to_be_visible()
+
+        # As on a dead network, no socket closes.
+        (process := psutil.Process(server.pid)).suspend()
+        try:
+            slider(page, "Noise").press("End")
+            expect(alert(page, "does not answer")).to_be_visible()
+            expect(results).to_have_css("opacity", "0.35")
+        finally:
+            process.resume()
+        accuracy = f"{library_result(pdeid.Study(samples=2, noise=1)).accuracy:.1%}"
+        expect(figure).to_have_text(accuracy)
+        expect(results).to_have_css("opacity", "1")
+        address = page.url
+
+    expect(alert(page, "connection to the server is lost")).to_be_visible()
+    expect(results).to_have_css("opacity", "0.35")
+    with serving(tmp_path / "log", port=urlsplit(address).port, env=login):
+        expect(results).to_have_css("opacity", "1")
+        expect(figure).to_have_text(accuracy)
+        assert page.url == address and "h35,40" in address and "answers=12" in address
         page.context.close()
     assert visitor.faults == []
 

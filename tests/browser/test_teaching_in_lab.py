@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, run_cell, settled, slider
+from tests.browser.driving import card, run_cell, slider
 
 
 def test_each_tab_works_alone_in_a_cell(lab):
@@ -25,14 +25,11 @@ def test_each_tab_works_alone_in_a_cell(lab):
 
     show("lessons", "step=5")
     page.get_by_role("button", name="Next", exact=True).click()
-    # Each action waits for the kernel's answer to the last, as a reader's would.
-    choice = page.get_by_role("radio", name="A smooth decline")
-    expect(choice).to_be_visible()
-    settled(page)
-    page.get_by_role("button", name="Do it for me").click()
-    expect(page.locator(".bk-slider-title:visible", has_text="Drag d")).to_contain_text("40")
-    settled(page)
-    choice.check()
+    # In one tick, and so in one patch.
+    act = page.get_by_role("button", name="Do it for me").element_handle()
+    page.get_by_role("radio", name="A smooth decline").evaluate(
+        "(radio, act) => (radio.click(), act.click())", act
+    )
     expect(page.locator("[data-figure=explanation]")).to_contain_text("As you predicted")
     expect(card(page, "Time signal").locator("canvas").first).to_be_visible()
     assert [fault for fault in lab.faults if fault.startswith("Outside")] == []

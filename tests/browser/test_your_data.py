@@ -2,20 +2,21 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xarray as xr
 from playwright.sync_api import expect
 
 import pdeid
-from tests.browser.driving import Visitor, card, run_cell, settled, slider
+from tests.browser.driving import Visitor, alert, card, drop, enter, run_cell, slider
 
 DATA = Path(__file__).parents[2] / "data"
-
-
-def drop(page, files):
-    page.get_by_label("Drop a file").set_input_files(files)
+KEEP_SOCKET = (
+    "WebSocket = class extends WebSocket { constructor(...all) { window.socket = super(...all); } };"
+)
 
 
 def padded(path):
@@ -24,15 +25,9 @@ def padded(path):
     return path
 
 
-def enter(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
-    page.get_by_label(label, exact=True).press("Enter")
-
-
 def download(page, label, folder):
-    settled(page)
     with page.expect_download() as started:
-        page.locator(".bk-btn:visible", has_text=label).click()
+        page.get_by_role("button", name=label).click()
     started.value.save_as(folder / started.value.suggested_filename)
     return folder / started.value.suggested_filename
 
@@ -80,7 +75,9 @@ def test_from_a_bare_array_to_the_downloads(visit, browser, tmp_path, monkeypatc
     expect(card(page, "Replay").get_by_role("img")).to_have_accessible_name(
         re.compile("Data.*Replay.*Difference")
     )
-    xr.testing.assert_allclose(xr.load_dataset(download(page, "NetCDF", tmp_path)), names["replay"])
+    replay = xr.load_dataset(download(page, "NetCDF", tmp_path))
+    xr.testing.assert_allclose(replay, names["replay"])
+    assert replay.attrs["equation"] == str(names["found"].model) and "img src=x" in replay.attrs["source"]
 
     reader = Visitor(browser)
     reader.page.set_content(download(page, "Report", tmp_path).read_text(encoding="utf-8"))
@@ -106,9 +103,66 @@ def test_bad_files_change_nothing_and_visitors_are_apart(visit, tmp_path):
     expect(page.get_by_role("alert").filter(has_text="past the limit of 1 GB")).to_be_visible()
     expect(card(page, "Verdict")).to_contain_text("equation 3, Laplace")
 
+    np.savez(tmp_path / "void.npz", u=np.full((20, 21, 22), np.nan), t=range(20), y=range(21), x=range(22))
+    drop(page, tmp_path / "void.npz")
+    expect(page.get_by_role("button", name="Open it anyway")).to_be_visible()
+    expect(card(page, "Verdict")).to_contain_text("equation 3, Laplace")
+    drop(page, DATA / "ripples.npy")
+    expect(card(page, "Which of these")).to_be_visible()
+    page.get_by_role("button", name="Back to the earlier file").click()
+    expect(card(page, "Verdict")).to_contain_text("equation 3, Laplace")
+
     enter(page, "Region", "0:900,0:9")
     expect(card(page, "Verdict")).to_contain_text("“Region” asks for 0:900 along x")
     expect(card(other, "Preview")).to_contain_text("dye.tif")
+
+
+def test_old_spacings_are_asked_about_and_a_box_shows_what_is_used(visit, tmp_path):
+    page = visit("?tab=your_data&example=own&dt=0.5&dx=0.4")
+    drop(page, DATA / "dye.tif")
+    expect(card(page, "Which spacing")).to_contain_text("The file gives dt = 0.2 s.")
+    expect(card(page, "Verdict")).to_be_hidden()
+    page.get_by_role("button", name="Use the file's").click()
+    expect(card(page, "Verdict")).to_contain_text(re.compile(r"0\.(79|80)\d* mm²/s"))
+
+    enter(page, "dt", "0,4")
+    expect(alert(page, "dt cannot be “0,4”")).to_be_visible()
+    expect(page.get_by_label("dt", exact=True)).to_have_value("")
+    page.get_by_label("dx", exact=True).fill("0.8")  # The click itself ends the typing.
+    path = download(page, "JSON", tmp_path)
+    assert path.name == "dye-verdict.json"
+    assert json.loads(path.read_text())["coefficients"]["c"] == pytest.approx(4 * 0.8, rel=0.02)
+
+
+def test_a_dropped_connection_keeps_even_the_upload(browser, server):
+    page = (visitor := Visitor(browser)).page
+    page.add_init_script(KEEP_SOCKET)
+    visitor.open(server.url + "?tab=your_data")
+    drop(page, DATA / "plate.csv")
+    expect(card(page, "Verdict")).to_contain_text("equation 3, Laplace")
+    with page.expect_navigation():
+        page.evaluate("socket.close()")
+    expect(card(page, "Verdict")).to_contain_text("equation 3, Laplace")
+    enter(page, "Region", "0:900,0:9")
+    expect(card(page, "Verdict")).to_contain_text("“Region” asks for")
+    assert "session" not in page.url and visitor.faults == []
+    page.context.close()
+
+
+def test_a_dropped_folder_is_opened_or_else_explained(visit, tmp_path):
+    page = visit("?tab=your_data")
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("Only Chromium lets a test drag a folder.")
+    for folder in ("empty", "two/a", "two/b", "outer/inner"):
+        (tmp_path / folder).mkdir(parents=True)
+    shutil.copy(DATA / "plate.csv", tmp_path / "outer/inner")
+    dragging, zone = page.context.new_cdp_session(page), page.get_by_text("Drop a file or").bounding_box()
+    for folder, text in (("empty", "no file in"), ("two", "several folders"), ("outer", "equation 3")):
+        data = {"items": [], "files": [str(tmp_path / folder)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            where = {"x": zone["x"] + 5, "y": zone["y"] + 5}
+            dragging.send("Input.dispatchDragEvent", {"type": kind, "data": data, **where})
+        expect(page.get_by_text(text)).to_be_visible()
 
 
 def test_an_upload_in_jupyterlab(lab, tmp_path):

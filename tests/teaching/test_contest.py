@@ -27,6 +27,9 @@ def test_the_python_gives_the_screen_and_visitors_share_the_training():
 
     state.train = False
     assert list(state.wait().contest.cnn) == [2, "seen"]
+    assert list(CnnState(**chosen, train=False, finished=state.finished).wait().contest.cnn) == [2, "seen"]
+    state.seed = 3
+    assert state.wait().contest.cnn == {}
     assert CnnState(**chosen, train=False).wait().contest.cnn == {}
 
 

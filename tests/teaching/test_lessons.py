@@ -3,13 +3,30 @@
 import re
 from urllib.parse import quote
 
+import holoviews as hv
+import panel as pn
 import pytest
 
 import pdeid
 from pdeid.ui.lessons.course import LESSONS, SLIDERS, holds
 from pdeid.ui.lessons.readings import READERS
 from pdeid.ui.lessons.state import STEPS, LessonsState
+from pdeid.ui.lessons.view import VIEWS
 from pdeid.ui.lessons.words import UNUSUAL, outcome
+from pdeid.ui.parts import Card
+
+
+def figures_beside(state):
+    """The text of the cards that a step shows, with the numbers written in their plots."""
+    view = VIEWS[state.current.tab](state.stage, only=[])
+    if state.current.tab == "playground":
+        view.show_panels(state.current.panels)
+    texts = []
+    for card in (card for card in view.__panel__().select(Card) if card.visible):
+        texts += [card.note, *(re.sub("<.*?>", " ", pane.object) for pane in card.select(pn.pane.HTML))]
+        for pane in card.select(pn.pane.HoloViews):
+            texts += [" ".join(labels["text"]) for labels in pane.object[()].traverse(specs=hv.Labels)]
+    return " ".join(texts)
 
 
 @pytest.mark.parametrize(("lesson", "place"), STEPS)
@@ -18,14 +35,17 @@ def test_a_step_shows_what_it_claims(lesson, place):
     step = state.current
     state.prediction = step.answer
     assert not state.done
-    if step.before:
-        readings = READERS[step.tab](state.wait().stage)
-        assert holds(step.before, readings), readings
+    readings = READERS[step.tab](state.wait().stage)
+    assert bool(step.before) == bool(readings), "A claim of change needs the reading before it."
+    assert holds(step.before, readings), readings
     state.act()
     assert step.after
     assert holds(step.after, state.wait().readings), state.readings
     assert "As you predicted" in outcome(state)
-    assert not re.search("[«»]|nan\\b", outcome(state))
+    screen = figures_beside(state)
+    for name in re.findall("«(.*?)»", step.explanation):
+        quoted = re.escape(state.readings["shown"][name].removesuffix("%"))
+        assert re.search(rf"(?<![\d.]){quoted}(?![\d.]\d)", screen), name
 
     # "Or more" must hold to the slider's end. The CNN's would take minutes.
     for name in set(step.action) & set(SLIDERS) - {"samples"}:
@@ -56,7 +76,7 @@ def test_a_claim_that_fails_is_not_passed_off():
     )
 
 
-def test_a_new_step_starts_afresh_and_leaves_the_other_tabs_alone():
+def test_a_new_step_starts_afresh_an_old_one_as_it_was_left_and_other_tabs_stay():
     board = pdeid.dashboard(link="tab=lessons&step=5&prediction=1&playground.c=300")
     state = board.lessons
     state.act()
@@ -66,6 +86,8 @@ def test_a_new_step_starts_afresh_and_leaves_the_other_tabs_alone():
     state.turn(1)
     state.lesson = 1
     assert state.place == (1, 1)
+    state.step = 5
+    assert (state.prediction, state.stage.bx) == (1, 1500)
     board.close()
 
 

@@ -22,7 +22,7 @@ SQUARE = SETTINGS_OF_SCENES["Paper's square"]
 def test_every_preset_is_identified_in_every_scene(scene):
     state = PlaygroundState()
     for number in EQUATIONS:
-        state.param.update(SETTINGS_OF_SCENES[scene])
+        state.choose_scene(scene)
         state.choose_preset(number)
         assert state.wait().found.equation == number
         assert state.take.movie["limits"] == [state.u.min(), state.u.max()]
@@ -46,7 +46,7 @@ def test_every_preset_is_identified_in_every_scene(scene):
     )
 )
 def test_any_setting_gives_a_checked_movie_or_a_reason(chosen):
-    state = PlaygroundState(**chosen).wait()
+    state = PlaygroundState(**chosen).settle()
     assert "could not be computed" not in state.movie_job.message + state.features_job.message
     if not state.movie_job.message:
         assert np.isfinite([*state.take.movie["limits"], state.take.grid_change]).all()
@@ -71,7 +71,7 @@ def test_a_movie_far_from_a_fine_solution_says_so(grid, warned):
 def test_a_setting_with_no_movie_gets_a_sentence_and_recovers(chosen, reason):
     state = PlaygroundState(**SQUARE).wait()
     state.param.update(chosen)
-    assert reason in state.wait().movie_job.message
+    assert reason in state.settle().movie_job.message
     assert state.features_job.stale
     state.param.update(SQUARE, e=1)
     assert state.wait().found.equation == 5
@@ -142,13 +142,36 @@ def test_a_round_of_the_quiz_has_every_equation_and_keeps_the_score():
         asked.append(truth.number)
         assert state.answer is None
         state.guess = list(truth.terms) if question > 3 else ["u_t"] * (not truth.u_t)
-        state.advance()
+        state.hand_in()
         assert state.wait().found.equation == truth.number
         assert ("guess is right" in words.verdict(state.take, state.answer)) == (question > 3)
-        state.advance()
+        assert state.over == (question == 8)
+        state.next_question()
     assert (sorted(asked), state.score) == (list(EQUATIONS), 5)
 
     scene = state.scene
     state.explore_mystery()
     assert (state.mode, state.scene, state.score) == ("explore", scene, 5)
-    assert mystery(5, 9) == scene != mystery(6, 9)
+    assert mystery(5, 8) == scene != mystery(6, 8)
+
+
+def test_a_link_into_a_later_round_keeps_its_score_and_ends_with_that_round():
+    answers = "".join(str(mystery(3, question).equation.number) for question in range(1, 11))
+    board = pdeid.dashboard(link=f"tab=playground&mode=quiz&seed=3&question=11&answers={answers}")
+    board.playground.seed = 4
+    again = pdeid.dashboard(link=board.link).playground
+    assert (again.score, again.asked, again.last, again.seed) == (10, 11, 16, 4)
+    board.close()
+
+
+@given(st.lists(st.sampled_from(["add_dab", "clear", "explore_mystery", *SETTINGS_OF_SCENES]), max_size=6))
+def test_undo_retraces_any_edits(edits):
+    state = PlaygroundState(e=0)
+    state.refresh = lambda: None
+    scenes = [state.scene]
+    for edit in edits:
+        state.choose_scene(edit) if edit in SETTINGS_OF_SCENES else getattr(state, edit)()
+        scenes += [state.scene] * (state.scene != scenes[-1])
+    for scene in scenes[-2::-1]:
+        state.undo()
+        assert state.scene == scene

@@ -7,9 +7,10 @@ import xarray as xr
 from bokeh.document import Document
 
 import pdeid
+from pdeid.plots.style import in_percent
 from pdeid.ui.experiment import work
 from pdeid.ui.experiment.state import ExperimentState
-from tests.ui.library import in_own_thread, library_result
+from tests.ui.library import in_own_thread, library_features, library_result
 
 
 def test_a_first_result_comes_before_the_whole_studys(monkeypatch):
@@ -45,7 +46,7 @@ def test_copy_as_python_gives_what_the_screen_shows(settings):
     exec(state.python(), names)
     xr.testing.assert_allclose(names["result"].predictions, state.result.predictions)
     if state.detail == "families":
-        xr.testing.assert_allclose(names["ablation"].sel(protocol=[state.protocol]), state.ablation)
+        xr.testing.assert_allclose(names["ablation"], state.ablation)
         xr.testing.assert_allclose(names["importance"], state.importance)
     else:
         xr.testing.assert_allclose(names["u"], state.sample.field.u)
@@ -62,10 +63,39 @@ def test_copy_as_python_gives_what_the_screen_shows(settings):
 def test_impossible_settings_get_a_sentence_and_can_be_undone(settings, words):
     state = ExperimentState(samples=4).wait()
     with state.param.update(**settings):
-        assert words in state.wait().matrix_job.message
+        assert words in state.settle().matrix_job.message
         assert state.matrix_job.stale
         assert words in state.python()
-    assert (state.wait().matrix_job.message, state.matrix_job.stale) == ("", False)
+        assert state.result is None
+        for read in (state.wait, lambda: state.ablation, lambda: state.robustness):
+            with pytest.raises(pdeid.InputError, match=words):
+                read()
+    assert (state.settle().matrix_job.message, state.matrix_job.stale) == ("", False)
+
+
+def test_results_that_are_not_on_the_screen_belong_to_the_settings_too():
+    state = ExperimentState(samples=4).wait()
+    before = state.ablation
+    state.param.update(detail="samples", noise=0.3)
+    features = library_features(state.study)
+    xr.testing.assert_allclose(
+        state.wait().ablation, pdeid.ablation(features).sel(protocol=["leave_one_out"])
+    )
+    xr.testing.assert_allclose(state.importance, pdeid.importance(features))
+    assert not state.ablation.equals(before)
+
+
+@pytest.mark.parametrize("protocol", ["leave_one_out", "split"])
+def test_the_python_runs_on_one_sample_and_prints_the_ablation(protocol, capsys):
+    exec(ExperimentState(samples=1, protocol=protocol).python(), {})
+    assert ("without" in capsys.readouterr().out) == (protocol != "split")
+
+
+@pytest.mark.parametrize(
+    ("right", "text"), [(3072, "100.0"), (3071, "99.97"), (3070, "99.9"), (1, "0.03"), (0, "0.0")]
+)
+def test_no_share_is_rounded_to_all_or_none(right, text):
+    assert in_percent(right / 3072, 1) == text
 
 
 def test_a_preset_sets_the_ranges_but_not_over_what_is_given_with_it():
@@ -98,8 +128,8 @@ def test_a_cell_opens_a_sample_that_was_so_confused():
 
 
 def test_an_empty_cell_says_so():
-    state = ExperimentState(samples=4, held_out=1, detail="samples", true=2).wait()
-    assert "No sample of equation 2" in state.sample_job.message
+    state = ExperimentState(samples=4, held_out=1, detail="samples", true=1, predicted=8).wait()
+    assert "No sample of equation 1" in state.sample_job.message
     state.held_out = 3
     assert state.wait().sample.field.equation == 3
 

@@ -5,7 +5,6 @@ from unittest.mock import Mock
 import param
 import pytest
 from bokeh.document import Document
-from panel.io import document as writer
 from panel.io.state import set_curdoc
 
 from pdeid import InputError
@@ -156,26 +155,12 @@ def test_a_result_for_a_page_that_has_just_closed_is_dropped(owner):
 
 
 @in_own_thread
-def test_a_message_queued_while_another_is_written_still_goes_out(monkeypatch):
-    async def write_two():
-        document, connection, written = Document(), Mock(), []
-        connection.protocol.create = lambda kind, events: events
+def test_work_that_outlasts_its_event_loop_is_still_delivered(owner, job):
+    async def start():
+        job.start(work)
 
-        def write(connection, msg):
-            written.append(msg)
-            if msg == "first":
-                (sent := asyncio.Future()).get_loop().call_soon(finish, sent)
-                return [sent]
-            return []
-
-        def finish(sent):
-            sent.set_result(None)
-            writer.schedule_write_events(document, [connection], "second")
-
-        monkeypatch.setattr(writer, "dispatch_django", write)
-        writer.schedule_write_events(document, [connection], "first")
-        for _ in range(10):
-            await asyncio.sleep(0)
-        return written
-
-    assert asyncio.run(write_two()) == ["first", "second"]
+    work = Held(1)
+    asyncio.run(start())
+    work.finish()
+    job.wait()
+    assert (owner.value, job.message) == (1, "")

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import pdeid
 from pdeid.examples import EXAMPLES
@@ -28,7 +30,7 @@ def upload(state, files, as_reference=False):
     coming = state.begin_upload([[name, len(content)] for name, content in files.items()])
     coming.add(b"".join(files.values()))
     state.end_upload(coming, as_reference)
-    state.wait()
+    state.settle()
     return next(iter(coming.names)).parent
 
 
@@ -74,14 +76,69 @@ def test_nor_do_frames_of_which_one_is_cut_off_or_a_field_that_is_too_thin(state
     assert state.check_job.message.startswith("frame2.jpg: ") and state.found is found
     np.savez(tmp_path / "a.npz", u=np.ones((9, 8, 3)), t=range(9), y=range(8), x=range(3))
     state.use(tmp_path / "a.npz")
-    assert "has 3 points" in state.wait().check_job.message and state.found is found
+    assert "has 3 points" in state.settle().check_job.message and state.found is found
+
+
+@pytest.mark.parametrize(
+    "fault", ["cut picture", "damaged", "repeated times", "only NaN", "complex", "solid"]
+)
+def test_a_file_with_no_verdict_leaves_the_earlier_upload_and_its_settings(fault, state, tmp_path):
+    folder = upload(state, {"dye.tif": (DATA / "dye.tif").read_bytes()})
+    state.dt = 0.4
+    found = state.wait().found
+    u, axes = np.random.default_rng(0).random((50, 20, 24)), {"t": range(50), "y": range(20), "x": range(24)}
+    if fault == "cut picture":
+        for k, picture in enumerate(u):
+            Image.fromarray((255 * picture).astype(np.uint8)).save(tmp_path / f"{k}.png")
+        (tmp_path / "37.png").write_bytes((tmp_path / "37.png").read_bytes()[:200])
+    elif fault == "solid":
+        solid = xr.DataArray(np.stack([u] * 12, axis=1), axes | {"z": range(12)}, ("t", "z", "y", "x"))
+        solid.to_netcdf(tmp_path / "a.nc")
+    else:
+        changes = {
+            "repeated times": {"t": np.arange(50) // 2},
+            "only NaN": {"u": u * np.nan},
+            "complex": {"u": u + 1j * u},
+        }
+        np.savez(tmp_path / "a.npz", **{"u": u} | axes | changes.get(fault, {}))
+    files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    if fault == "damaged":
+        files["a.npz"] = files["a.npz"][:80_000] + bytes(99) + files["a.npz"][80_099:]
+    upload(state, files)
+    with pytest.raises(pdeid.InputError) as refusal:
+        state.wait()
+    assert "could not be computed" not in str(refusal.value)
+    assert (state.found, state.dt, folder.exists()) == (found, 0.4, True)
+
+
+def test_what_is_typed_during_an_upload_is_for_that_file_and_outlasts_an_example(state):
+    content = (DATA / "ripples.npy").read_bytes()
+    coming = state.begin_upload([["a.npy", len(content)]])
+    state.param.update(dims="y,x,t", dt=0.5)
+    coming.add(content)
+    state.end_upload(coming)
+    assert state.wait().found.coefficients["c"] == pytest.approx(0.49 / 0.5**2, rel=0.02)
+    found, state.example = state.found, "dye.tif"
+    assert (state.wait().dt, state.found.equation) == (None, 2)
+    state.example = "own"
+    assert (state.wait().dt, state.found) == (0.5, found)
+
+
+@pytest.mark.parametrize(("by_file", "c"), [(True, 0.8), (False, 0.32)])
+def test_spacings_from_before_a_file_override_its_own_only_once_confirmed(by_file, c):
+    state = YourDataState(example="own", dt=0.5, dx=0.4)
+    state.use(DATA / "dye.tif")
+    with pytest.raises(pdeid.InputError, match=r"gives dt = 0\.2 s, but the settings give dt = 0\.5"):
+        state.wait()
+    state.calibrate(by_file)
+    assert state.wait().found.coefficients["c"] == pytest.approx(c, rel=0.02)
 
 
 def test_it_asks_for_the_variable_and_then_the_axes(state, tmp_path):
     ripples = np.load(DATA / "ripples.npy")
     np.savez(tmp_path / "a.npz", **{"h'); print(1) #": ripples, "other": 0 * ripples})
     state.use(tmp_path / "a.npz")
-    assert state.wait().variables == ["h'); print(1) #", "other"] and state.found is None
+    assert state.settle().variables == ["h'); print(1) #", "other"] and state.found is None
     state.var = state.variables[0]
     assert list(state.wait().orders) == ["t,y,x", "y,t,x", "y,x,t"]
     state.dims = "y,x,t"
@@ -104,7 +161,7 @@ def test_a_link_holds_the_settings_and_never_the_file():
     files = {"secret.npy": (DATA / "ripples.npy").read_bytes()}
     upload(mine.your_data, files)
     mine.your_data.param.update(dims="y,x,t", dt=2.0)
-    theirs = pdeid.dashboard("your_data", link=mine.link).your_data.wait()
+    theirs = pdeid.dashboard("your_data", link=mine.link).your_data.settle()
     assert "secret" not in mine.link and theirs.found is None and "Drop a file" in theirs.job.message
     upload(theirs, files)
     assert theirs.found == mine.your_data.wait().found

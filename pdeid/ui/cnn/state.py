@@ -14,7 +14,7 @@ from pdeid.ui.tab import State
 
 
 class CnnState(State):
-    settings = ("held_out", "scope", "families", "samples", "seed", "train")
+    settings = ("held_out", "scope", "families", "samples", "seed", "train", "finished")
 
     held_out: Any = param.Selector(
         default=7,
@@ -35,6 +35,7 @@ class CnnState(State):
     samples = param.Integer(32, bounds=(4, 384), step=4, label="Samples per equation")
     seed = param.Integer(0, bounds=(0, 999_999_999))
     train = param.Boolean(True, doc="False stops the CNN's training, and keeps the finished tests.")
+    finished = param.ListSelector([], objects=[SEEN, *EQUATIONS], doc="Those tests, for the link to hold.")
 
     contest = param.Parameter(doc="Both models' results so far, by held-out equation and for the split.")
     movies = param.List()
@@ -42,6 +43,7 @@ class CnnState(State):
     def __init__(self, **params: Any) -> None:
         super().__init__(**params)
         self.job = self.new_job()
+        self.param.watch(self._note_finished, ["train", "samples", "seed", "finished"], onlychanged=False)
 
     @property
     def rules(self) -> work.Rules:
@@ -52,15 +54,23 @@ class CnnState(State):
             "all": tuple(dict.fromkeys((self.held_out, SEEN, *EQUATIONS))),
         }
         study = Study(samples=self.samples, seed=self.seed)
-        return work.Rules(study, self.families, self.held_out, tests[self.scope], self.train)
+        return work.Rules(
+            study, self.families, self.held_out, tests[self.scope], self.train, tuple(self.finished)
+        )
+
+    @property
+    def training(self) -> bool:
+        return self.job.running and not set(self.rules.wanted) <= set(self._ended())
+
+    def switch_training(self) -> None:
+        self.train = not self.training
 
     def refresh(self) -> None:
-        self.job.start(partial(work.contest, self.rules, self.contest), key=self.rules)
+        self.job.start(partial(work.contest, self.rules), key=self.rules)
 
     def python(self) -> str:
         rules, contest = self.rules, self.contest
-        stopped = not self.train or (contest and contest.obstacle)
-        tests = [test for test in rules.tests if not stopped or (contest and test in contest.cnn)]
+        tests = list(contest.cnn) if contest and contest.obstacle else rules.wanted
         held_out = [test for test in tests if test != SEEN]
         lines = [
             "import pdeid",
@@ -80,3 +90,10 @@ class CnnState(State):
         if SEEN in tests:
             lines += [f"by_cnn[{SEEN!r}] = pdeid.split_test(dataset, 'cnn', seed={self.seed}).accuracy"]
         return "\n".join([*lines, "print(by_features, by_cnn, sep='\\n')", ""])
+
+    def _ended(self) -> list[work.Test]:
+        return list(self.contest.cnn) if self.contest and self.contest.rules.study == self.rules.study else []
+
+    def _note_finished(self, *events: param.parameterized.Event) -> None:
+        if all(event.name != "finished" for event in events):
+            self.finished = [] if self.train else self._ended()

@@ -1,5 +1,6 @@
 """The "Features or CNN" tab: both models' accuracy, and where they part on the held-out equation."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from pdeid.ui.buttons import button
 from pdeid.ui.cnn import words
 from pdeid.ui.cnn.state import CnnState
 from pdeid.ui.cnn.work import Contest
-from pdeid.ui.parts import card, column, control, live_plot, row
+from pdeid.ui.inputs import control, number_box
+from pdeid.ui.layout import column, row, share
+from pdeid.ui.parts import card, live_plot
 from pdeid.ui.player import MoviePlayer
-from pdeid.ui.tab import Tab
+from pdeid.ui.tab import Tab, follow
 
 
 class CnnTab(Tab):
@@ -21,55 +24,70 @@ class CnnTab(Tab):
     state_class = CnnState
     state: CnnState
 
+    _switch_hidden = False
+
     def controls(self) -> dict[str, Viewable]:
         setting = self.state.param
         return {
             **{name: control(setting[name]) for name in ("held_out", "scope", "families", "samples")},
-            "seed": control(setting.seed, pn.widgets.IntInput, width=110),
-            "train": self._stop_or_train(),
+            "seed": number_box(self.state, "seed", css_classes=["half"]),
+            "train": self._stop_or_train(margin=(6, 12)),
             "about": pn.pane.HTML(words.ABOUT, css_classes=["soft"], sizing_mode="stretch_width", margin=12),
         }
 
     def results(self) -> Viewable:
         contest, job = self.state.param.contest, self.state.job
+        self._spare_switch = self._stop_or_train(sizing_mode=None, visible=False, css_classes=["slim"])
         bars = card(
             "Naming an equation never seen",
             pn.pane.HTML(pn.bind(words.headline, contest), sizing_mode="stretch_width", margin=0),
-            live_plot(_accuracies, contest),
+            self._spare_switch,
+            live_plot(_accuracies, contest, css_classes=["wide"]),
             job=job,
             note=pn.bind(words.status, contest),
-            styles={"flex": "6 1 0"},
+            styles=share(6, stacked=390),
         )
         terms = card(
             "Mean probabilities",
             live_plot(_probabilities, contest),
             job=job,
             note=pn.bind(words.truth_note, contest),
-            styles={"flex": "4 1 0"},
+            styles=share(4, stacked=260),
         )
         movies = card(
             "Samples",
             MoviePlayer(movies=self.state.param.movies),
             job=job,
             note=pn.bind(words.cnn_note, contest),
-            styles={"flex": "5 1 0"},
+            styles=share(5, stacked=320),
         )
-        return column(bars, row(terms, movies, styles={"flex": "5 1 0"}))
+        for owner, names in ((self.state, ["train", "contest"]), (job, ["running"])):
+            owner.param.watch(lambda *_: self._offer_stop(), names)
+        return column(bars, row(terms, movies, styles=share(5)), css_classes=["spaced", "stacks", "results"])
 
-    def _stop_or_train(self) -> Viewable:
+    def show_only(self, names: Collection[str] | None) -> None:
+        super().show_only(names)
+        self._switch_hidden = names is not None and "train" not in names
+        self._offer_stop()
+
+    def _offer_stop(self) -> None:
+        """Whatever else is hidden, a training can be stopped, and then taken up again."""
+        stopped_here = self._spare_switch.visible and not self.state.train
+        self._spare_switch.visible = self._switch_hidden and (self.state.training or stopped_here)
+
+    def _stop_or_train(self, **options: Any) -> pn.widgets.Button:
         state = self.state
-        switch = button(
-            "", lambda: state.param.update(train=not state.train), color="primary", margin=(6, 12)
-        )
+        switch = button("", state.switch_training, color="primary", **options)
 
-        def follow(*_: object) -> None:
-            idle = state.train and not state.job.running
-            label = "Nothing left to train" if idle else "Stop training" if state.train else "Train the CNN"
+        def show() -> None:
+            idle = state.train and not state.training
+            label = (
+                "Nothing left to train" if idle else "Stop training" if state.training else "Train the CNN"
+            )
             switch.param.update(label=label, disabled=idle)
 
-        state.param.watch(follow, "train")
-        state.job.param.watch(follow, "running")
-        follow()
+        follow(state, ["train", "contest"], show)
+        follow(state.job, ["running"], show)
         return switch
 
 

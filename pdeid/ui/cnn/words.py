@@ -4,6 +4,7 @@ from html import escape
 
 from pdeid.equations import EQUATIONS
 from pdeid.experiments import Result
+from pdeid.plots.style import in_percent
 from pdeid.plots.terms import SEEN, TERM_LABELS
 from pdeid.ui.cnn.work import Contest, Test, commonest
 
@@ -18,9 +19,9 @@ def headline(contest: Contest | None) -> str:
         return '<div style="height: 58px"></div>'
     rules = contest.rules
     test = rules.tests[0]
-    pending = "…" if rules.train and not contest.obstacle else "–"
-    features = f"{contest.features[test].accuracy:.0%}"
-    cnn = f"{contest.cnn[test].accuracy:.0%}" if test in contest.cnn else pending
+    pending = "…" if test in rules.wanted and not contest.obstacle else "–"
+    features = f"{in_percent(contest.features[test].accuracy)}%"
+    cnn = f"{in_percent(contest.cnn[test].accuracy)}%" if test in contest.cnn else pending
     subject = (
         "right on new samples of the equations that they trained on."
         if test == SEEN
@@ -30,10 +31,10 @@ def headline(contest: Contest | None) -> str:
         f'<b class="warning" role="alert">{escape(contest.obstacle)}</b>' if contest.obstacle else subject
     )
     return f"""
-        <div style="display: flex; gap: 22px; align-items: center; height: 58px">
+        <div style="display: flex; gap: 22px; align-items: center; min-height: 58px">
           <div><div class="figure" data-figure="features">{features}</div>features</div>
           <div><div class="figure" data-figure="cnn">{cnn}</div>CNN</div>
-          <div style="font-size: 16px">{remark}</div>
+          <div style="font-size: clamp(14px, 2.4cqw, 16px)">{remark}</div>
         </div>"""
 
 

@@ -28,6 +28,11 @@ class Rules:
     held_out: int
     tests: tuple[Test, ...]  # The CNN's, in their order.
     train: bool
+    finished: tuple[Test, ...] = ()  # Those that had ended when the training was stopped.
+
+    @property
+    def wanted(self) -> list[Test]:
+        return [test for test in self.tests if self.train or test in self.finished]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +49,17 @@ def commonest(result: Result) -> tuple[int, int]:
     return int(counts.argmax()) + 1, int(counts.max())
 
 
-def contest(rules: Rules, shown: Contest | None, progress: Progress) -> Iterator[Updates]:
-    """Stopped, it keeps only what was `shown`: another visitor's result would spoil a lesson's question."""
+def contest(rules: Rules, progress: Progress) -> Iterator[Updates]:
+    """Stopped, it keeps only what had `finished`: another visitor's result would spoil a lesson."""
     study = rules.study
     features = study_features(study, FAMILY_SETS[rules.families], progress)
     results: dict[Test, Result] = {number: leave_one_out(features, held_out=number) for number in EQUATIONS}
     results[SEEN] = split_test(features, seed=study.seed)
-    if rules.train:
-        kept = {test: result for test in rules.tests for result in _slot(study, test)[0]}
-    else:
-        earlier = shown.cnn if shown and shown.rules.study == study else {}
-        kept = {test: earlier[test] for test in rules.tests if test in earlier}
+    kept = {test: result for test in rules.wanted for result in _slot(study, test)[0]}
     standing = Contest(rules, results, kept)
     yield {"contest": standing, "movies": _movies(standing)}
 
-    waiting = [test for test in rules.tests if rules.train and test not in kept]
+    waiting = [test for test in rules.wanted if test not in kept]
     for done, test in enumerate(waiting):
         try:
             result = _trained(study, test, part_of(progress, done, len(waiting)) or progress)

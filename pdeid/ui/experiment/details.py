@@ -1,36 +1,42 @@
 """Beside the matrix: what the families contribute, the samples in one cell, or robustness."""
 
 from collections.abc import Callable
+from typing import Any
 
 import panel as pn
 from panel.viewable import Viewable
 
 from pdeid.plots.experiments import ablation_plot, importance_plot, robustness_plot
 from pdeid.plots.features import time_signal_plot
+from pdeid.ui.buttons import button
 from pdeid.ui.experiment.state import ExperimentState
 from pdeid.ui.experiment.words import ROBUSTNESS_NOTE, sample_note, term_table
-from pdeid.ui.parts import Pages, card, column, control, live_plot, row, typeset
+from pdeid.ui.inputs import control
+from pdeid.ui.layout import Pages, column, line, share
+from pdeid.ui.parts import card, live_plot, typeset
 from pdeid.ui.player import MoviePlayer
+from pdeid.ui.tab import follow
 
 
 def _families(state: ExperimentState) -> Viewable:
     note = pn.bind(lambda count: f"{count} per equation" if count else "", state.param.bar_samples)
-    ablation = live_plot(lambda bars: ablation_plot(bars, bars.protocol.item()), state.param.ablation)
+    ablation = live_plot(lambda bars: ablation_plot(bars, bars.protocol.item()), state.param.bars)
     protocol = control(state.param.protocol, pn.widgets.RadioButtonGroup, margin=0, css_classes=["slim"])
-    importance = live_plot(importance_plot, state.param.importance)
+    importance = live_plot(importance_plot, state.param.gains)
     return column(
-        card("Ablation", protocol, ablation, job=state.bars_job, note=note, styles={"flex": "3 1 0"}),
-        card("Importance", importance, job=state.bars_job, note=note, styles={"flex": "2 1 0"}),
+        card("Ablation", protocol, ablation, job=state.bars_job, note=note, styles=share(3, stacked=370)),
+        card("Importance", importance, job=state.bars_job, note=note, styles=share(2, stacked=250)),
     )
 
 
 def _samples(state: ExperimentState) -> Viewable:
     sample = state.param.sample
-    pickers = row(
+    pickers = line(
         control(state.param.true, margin=0),
         control(state.param.predicted, margin=0),
-        control(state.param.example, pn.widgets.IntInput, width=70, margin=0),
-        sizing_mode="stretch_width",
+        button(
+            "Another", lambda: state.open_cell(state.true, state.predicted), sizing_mode=None, align="end"
+        ),
     )
     shown = card(
         "Sample",
@@ -45,6 +51,7 @@ def _samples(state: ExperimentState) -> Viewable:
         typeset(pn.bind(term_table, sample)),
         job=state.sample_job,
         note=pn.bind(sample_note, sample),
+        styles=share(1, stacked=560),
     )
     return column(pickers, shown)
 
@@ -53,12 +60,11 @@ def _robustness(state: ExperimentState) -> Viewable:
     return card(
         "Robustness",
         control(state.param.against, pn.widgets.RadioButtonGroup, margin=(4, 0)),
-        live_plot(robustness_plot, state.param.robustness, state.param.against),
+        live_plot(robustness_plot, state.param.curves, state.param.against),
         pn.pane.HTML(ROBUSTNESS_NOTE, sizing_mode="stretch_width", margin=(6, 0, 0, 0), css_classes=["soft"]),
         job=state.robustness_job,
-        note=pn.bind(
-            lambda curves: f"{curves.samples} per equation" if curves else "", state.param.robustness
-        ),
+        note=pn.bind(lambda curves: f"{curves.samples} per equation" if curves else "", state.param.curves),
+        styles=share(1, stacked=460),
     )
 
 
@@ -69,9 +75,8 @@ BUILDERS: dict[str, Callable[[ExperimentState], Viewable]] = {
 }
 
 
-def details(state: ExperimentState) -> Viewable:
+def details(state: ExperimentState, **options: Any) -> Viewable:
     switch = control(state.param.detail, pn.widgets.RadioButtonGroup, margin=0)
-    pages = Pages(lambda name: BUILDERS[name](state))
-    pn.bind(pages.show, state.param.detail, watch=True)
-    pages.show(state.detail)
-    return column(switch, pages, styles={"flex": "4 1 350px"})
+    pages = Pages(lambda name: BUILDERS[name](state), css_classes=["stacks"])
+    follow(state, ["detail"], lambda: pages.show(state.detail))
+    return column(switch, pages, styles=share(3) | {"min-width": "min(340px, 47%)"}, **options)

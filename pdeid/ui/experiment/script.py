@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from pdeid.simulation import Study
-from pdeid.ui.experiment.work import FIRST_SAMPLES, Trial
+from pdeid.ui.experiment.work import Trial
 
 
 def script(trial: Trial, detail: str, cell: tuple[int, int], example: int) -> str:
@@ -16,10 +16,17 @@ def script(trial: Trial, detail: str, cell: tuple[int, int], example: int) -> st
         return f"pdeid.{maker}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
 
     test = f"features, held_out={trial.held_out}, seed={study.seed}"
+    ablation = [
+        f"ablation = pdeid.ablation({test}, protocols=[{trial.protocol!r}])",
+        "print(ablation.isel(protocol=0).to_pandas())",
+    ]
+    if trial.protocol == "split" and study.samples == 1:
+        ablation = ["# One sample per equation cannot be split for an ablation."]
     details = {
         "families": [
-            f"ablation = pdeid.ablation({test})",
+            *ablation,
             "importance = pdeid.importance(features)",
+            "print(importance.to_pandas())",
         ],
         "samples": [
             "predictions = result.predictions",
@@ -28,7 +35,10 @@ def script(trial: Trial, detail: str, cell: tuple[int, int], example: int) -> st
             "if cell.any():",
             f"    u = in_cell.u[{example - 1} % int(cell.sum())].compute()",
         ],
-        "robustness": [f"robustness = pdeid.robustness({made(samples=min(study.samples, FIRST_SAMPLES))})"],
+        "robustness": [
+            f"robustness = pdeid.robustness({made(samples=trial.first.samples)})",
+            "print(robustness)",
+        ],
     }
     lines = [
         "import pdeid",

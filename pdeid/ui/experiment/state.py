@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import param
 
@@ -77,21 +77,22 @@ class ExperimentState(State):
     )
 
     scores = param.Parameter(doc="The leave-one-out result, with the settings that it came from.")
-    ablation = param.Parameter()
-    importance = param.Parameter()
+    bars = param.Parameter(doc="The ablation on the screen.")
+    gains = param.Parameter(doc="The importance on the screen.")
     bar_samples = param.Integer(doc="Samples per equation behind the ablation and the importance.")
     cell = param.Parameter((), doc="(true, predicted) while a cell is open.")
     sample = param.Parameter(doc="One sample of the open cell.")
-    robustness = param.Parameter()
+    curves = param.Parameter(doc="The robustness on the screen.")
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**_preset(params.get("setup", "paper")) | params)
         self.matrix_job, self.bars_job = self.new_job(), self.new_job()
         self.sample_job, self.robustness_job = self.new_job(), self.new_job()
         self._spare_job = self.new_job()
+        self._detail_jobs = {"families": self.bars_job, "robustness": self.robustness_job}
         self._setup = self.setup
         self.param.watch(self._load_preset, ["setup", *PRESET_SETTINGS], onlychanged=False)
-        self.param.watch(self._follow_held_out, ["held_out", "detail"])
+        self.param.watch(self._follow_held_out, ["held_out", "detail", "true"], onlychanged=False)
         self.param.watch(lambda _: self._refresh_sample(), "scores")
 
     @property
@@ -100,15 +101,32 @@ class ExperimentState(State):
 
     @property
     def result(self) -> Any:
-        """The `leave_one_out` result on the screen."""
-        return self.scores and self.scores.result
+        """The `leave_one_out` result on the screen, or None while that belongs to other settings."""
+        return None if self.matrix_job.stale else self.scores and self.scores.result
+
+    @property
+    def ablation(self) -> Any:
+        """Computed now unless it is on the screen, as are `importance` and `robustness`."""
+        return self._completed("families").bars
+
+    @property
+    def importance(self) -> Any:
+        return self._completed("families").gains
+
+    @property
+    def robustness(self) -> Any:
+        return self._completed("robustness").curves
+
+    @property
+    def problem(self) -> str:
+        return self.matrix_job.message
 
     def defaults(self) -> dict[str, Any]:
         return super().defaults() | _preset(self.setup)
 
     def open_cell(self, true: int, predicted: int) -> None:
         """Show the cell's first sample, or its next if it is open."""
-        example = min(self.example + 1, MOST_SAMPLES) if self.cell == (true, predicted) else 1
+        example = self.example % MOST_SAMPLES + 1 if self.cell == (true, predicted) else 1
         self.param.update(detail="samples", true=true, predicted=predicted, example=example)
 
     def refresh(self) -> None:
@@ -120,22 +138,22 @@ class ExperimentState(State):
                 job.cancel(str(error))
             return
         self.matrix_job.start(partial(work.scores, trial), key=trial)
-        study = replace(trial.study, samples=min(self.samples, work.FIRST_SAMPLES))
-        self._spare_job.start(partial(work.other_families, study), key=study)
-        if self.detail == "families":
-            ablated = replace(trial, protocol=self.protocol)
-            self.bars_job.start(partial(work.bars, ablated), key=ablated)
-        elif self.bars_job.running:
-            self.bars_job.cancel()
-        if self.detail == "robustness":
-            self.robustness_job.start(partial(work.curves, study), key=study)
-        elif self.robustness_job.running:
-            self.robustness_job.cancel()
+        self._spare_job.start(partial(work.other_families, trial.first), key=trial.first)
+        for detail, job in self._detail_jobs.items():
+            if detail == self.detail:
+                self._start(detail)
+            elif job.running:
+                job.cancel()
         self._refresh_sample()
 
     def python(self) -> str:
         try:
-            return script(self._trial(), self.detail, (self.true, self.predicted), self.example)
+            return script(
+                replace(self._trial(), protocol=self.protocol),
+                self.detail,
+                (self.true, self.predicted),
+                self.example,
+            )
         except InputError as error:
             return f"# {error}"
 
@@ -144,6 +162,21 @@ class ExperimentState(State):
             raise InputError("No feature family is chosen. Tick at least one.")
         families = tuple(name for name in FAMILIES if name in self.families)
         return work.Trial(self.study, families, self.held_out)
+
+    def _start(self, detail: str) -> None:
+        trial = replace(self._trial(), protocol=self.protocol)
+        if detail == "families":
+            self.bars_job.start(partial(work.bars, trial), key=trial)
+        else:
+            self.robustness_job.start(partial(work.curves, trial.first), key=trial.first)
+
+    def _completed(self, detail: str) -> Self:
+        self._start(detail)
+        job = self._detail_jobs[detail]
+        job.wait()
+        if job.message:
+            raise InputError(job.message)
+        return self
 
     def _refresh_sample(self) -> None:
         if self.matrix_job.stale:
@@ -154,8 +187,9 @@ class ExperimentState(State):
             self.sample_job.start(partial(work.sample, self.scores, *which), key=(self.scores.trial, which))
 
     def _follow_held_out(self, *events: param.parameterized.Event) -> None:
-        """Only the held-out equation's row has samples to open."""
-        if self.detail == "samples" and self.held_out not in (None, self.true):
+        """Only the held-out equation's row has samples to open, unless the reader names another."""
+        named = any(event.name == "true" for event in events)
+        if self.detail == "samples" and not named and self.held_out not in (None, self.true):
             self.param.update(true=self.held_out, predicted=self.held_out, example=1)
 
     def _load_preset(self, *events: param.parameterized.Event) -> None:

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-from bokeh.models import NumeralTickFormatter
 from panel.viewable import Viewable
 
 from pdeid.equations import EQUATIONS
@@ -14,7 +13,9 @@ from pdeid.ui.buttons import shortcuts
 from pdeid.ui.experiment.details import details
 from pdeid.ui.experiment.state import ExperimentState
 from pdeid.ui.experiment.words import footnote, headline, samples_behind
-from pdeid.ui.parts import card, control, heading, live_plot, row, typeset
+from pdeid.ui.inputs import control, number_box
+from pdeid.ui.layout import row, share
+from pdeid.ui.parts import card, heading, live_plot, short_name, typeset
 from pdeid.ui.tab import Tab
 
 STEPS = {
@@ -27,6 +28,16 @@ STEPS = {
 }
 FAMILY_SETS = {"Paper's five": list(PAPER_FAMILIES), "balance": ["balance"]}
 AXIS_HEIGHT = 44  # Pixels below the matrix, which the equations beside it leave free too.
+EQUATIONS_STYLE = """
+    :host { flex: none !important; width: 14.6em !important; }
+    :host > div { display: grid !important; height: 100%; grid-template-rows: repeat(8, 1fr);
+        align-items: center; text-align: right; white-space: nowrap; line-height: 1.3; }
+    :host .soft .katex { font-size: 1.1em; }
+    .short { display: none; }
+    @container (width < 450px) {
+        :host { width: 5.4em !important; }
+        .long { display: none; } .short { display: block; white-space: normal; }
+    }"""
 
 
 class ExperimentTab(Tab):
@@ -36,7 +47,6 @@ class ExperimentTab(Tab):
 
     def controls(self) -> dict[str, Viewable]:
         setting = self.state.param
-        percent = NumeralTickFormatter(format="0%")
         ticked = control(setting.families, css_classes=["two-columns"], margin=(2, 12))
         return {
             "setup": control(setting.setup, pn.widgets.RadioButtonGroup),
@@ -44,17 +54,17 @@ class ExperimentTab(Tab):
             "families": pn.Column(
                 heading("Feature families"), self._family_sets(), ticked, sizing_mode="stretch_width"
             ),
-            **{name: control(setting[name], step=step, format="0[.]00") for name, step in STEPS.items()},
-            "noise": control(setting.noise, format=percent),
+            **{name: control(setting[name], step=step) for name, step in STEPS.items()},
+            "noise": control(setting.noise, percent=True),
             "samples": control(setting.samples, label="Samples per equation"),
-            "seed": control(setting.seed, pn.widgets.IntInput, css_classes=["half"]),
+            "seed": number_box(self.state, "seed", css_classes=["half"]),
             "solver_points": control(setting.solver_points, css_classes=["half"]),
         }
 
     def results(self) -> Viewable:
         state = self.state
         matrix = live_plot(
-            self._matrix, state.param.scores, state.param.cell, on_tap=self._open_cell, min_width=240
+            self._matrix, state.param.scores, state.param.cell, on_tap=self._open_cell, css_classes=["counts"]
         )
         summary = pn.pane.HTML(pn.bind(headline, state.param.scores), sizing_mode="stretch_width", margin=0)
         main = card(
@@ -69,10 +79,11 @@ class ExperimentTab(Tab):
             ),
             job=state.matrix_job,
             note=pn.bind(samples_behind, state.param.scores, state.param.samples),
-            styles={"flex": "5 1 480px"},
+            styles=share(4, stacked=560),
             css_classes=["roomy"],
         )
-        return row(main, details(state), css_classes=["spaced", "wraps"])
+        state.param.watch(lambda *_: self._main.reveal("details"), ["detail", "true", "predicted", "example"])
+        return row(main, details(state, tags=["details"]), css_classes=["spaced", "stacks", "results"])
 
     def _family_sets(self) -> Viewable:
         state = self.state
@@ -82,21 +93,13 @@ class ExperimentTab(Tab):
     @staticmethod
     def _equations() -> Viewable:
         rows = "".join(
-            f"<div><b>{equation.number}</b> {equation.name}<br>"
-            f"<span class=soft>${equation.latex}$</span></div>"
+            f"<div><div class=short>{short_name(equation)}</div><div class=long>"
+            f"<b>{equation.number}</b> {equation.name}<br>"
+            f"<span class=soft>${equation.latex}$</span></div></div>"
             for equation in EQUATIONS.values()
         )
-        sheet = """
-            :host > div { display: grid !important; height: 100%; grid-template-rows: repeat(8, 1fr);
-                align-items: center; text-align: right; white-space: nowrap; line-height: 1.3; }
-            :host .soft .katex { font-size: 1.1em; }"""
-        return typeset(
-            rows,
-            styles={"flex": "0 0 14.6em", "width": "14.6em"},
-            sizing_mode="stretch_height",
-            margin=(0, 6, AXIS_HEIGHT, 0),
-            stylesheets=[sheet],
-        )
+        margin = (0, 6, AXIS_HEIGHT, 0)
+        return typeset(rows, sizing_mode="stretch_height", margin=margin, stylesheets=[EQUATIONS_STYLE])
 
     @staticmethod
     def _matrix(scores: Any, cell: tuple[int, ...]) -> Any:

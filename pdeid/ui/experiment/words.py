@@ -2,6 +2,9 @@
 
 from pdeid.equations import EQUATIONS, TERM_LATEX, TERMS
 from pdeid.experiments import published
+from pdeid.models.terms import terms_in
+from pdeid.plots.style import in_percent
+from pdeid.plots.terms import TERM_LABELS
 from pdeid.simulation import Study
 from pdeid.ui.experiment.work import Sample, Scores
 
@@ -17,7 +20,7 @@ def headline(scores: Scores | None) -> str:
     tested, whose, remark = "accuracy", "published", ""
     if scores:
         study, held_out, counts = scores.trial.study, scores.trial.held_out, scores.result.confusion.values
-        ours = f"{scores.result.accuracy:.1%}"
+        ours = f"{in_percent(scores.result.accuracy, 1)}%"
         theirs = f"{published.BY_EQUATION[held_out] if held_out else published.LEAVE_ONE_OUT:.1%}"
         tested = f"{counts.trace():,} of {counts.sum():,} right"
         if study != Study(samples=study.samples, seed=study.seed):
@@ -29,19 +32,28 @@ def headline(scores: Scores | None) -> str:
         else:
             remark = "No model saw the equation that it names."
     return f"""
-        <div style="display: flex; gap: 22px; align-items: center; white-space: nowrap; height: 4.3em">
+        <div style="display: flex; flex-wrap: wrap; gap: 0 22px; align-items: center; min-height: 4.3em">
           <div><div class="figure" data-figure="accuracy">{ours}</div>{tested}</div>
           <div class="soft"><div class="figure" data-figure="published">{theirs}</div>{whose}</div>
           <div class="{"warning" if scores and scores.trial.study.samples == 1 else "soft"}"
-               style="white-space: normal; line-height: 1.3">{remark}</div>
+               style="flex: 1 1 8em; line-height: 1.3">{remark}</div>
         </div>"""
 
 
+def terms_right(scores: Scores) -> dict[str, float]:
+    """For each term, the share of the samples in which its model was right."""
+    predictions = scores.result.predictions
+    right = terms_in(predictions.equation.values) == terms_in(predictions.predicted.values)
+    return dict(zip(TERMS, right.mean(axis=0), strict=True))
+
+
 def footnote(scores: Scores | None) -> str:
-    coarse = ""
-    if scores and scores.trial.study.setup == "paper":
-        coarse = f" The {scores.trial.study.solver_points}² grid under-resolves the waves' fronts."
-    return "Click a cell for its samples." + coarse
+    if not scores:
+        return ""
+    study, shares = scores.trial.study, terms_right(scores).items()
+    right = ", ".join(f"{TERM_LABELS[term]} <b>{in_percent(share)}%</b>" for term, share in shares)
+    coarse = f" The {study.solver_points}² grid under-resolves the waves' fronts." * (study.setup == "paper")
+    return f"Right by term: {right}.<br>Click a cell for its samples.{coarse}"
 
 
 def samples_behind(scores: Scores | None, wanted: int) -> str:

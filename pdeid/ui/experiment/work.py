@@ -31,6 +31,11 @@ class Trial:
     held_out: int | None
     protocol: str = "leave_one_out"
 
+    @property
+    def first(self) -> Study:
+        """The part of the study that gives a first result."""
+        return replace(self.study, samples=min(self.study.samples, FIRST_SAMPLES))
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -74,7 +79,7 @@ def _bars(trial: Trial, progress: Progress) -> Updates:
     )
     if "importance" not in known:
         known["importance"] = importance(features, _part(progress, 0.9, 1))
-    return {"ablation": accuracy, "importance": known["importance"], "bar_samples": trial.study.samples}
+    return {"bars": accuracy, "gains": known["importance"], "bar_samples": trial.study.samples}
 
 
 def _features(trial: Trial, progress: Progress) -> xr.DataArray:
@@ -104,8 +109,7 @@ def _refined(step: Step, trial: Trial, level: int, progress: Progress) -> Iterat
         trial.study, trial.families
     )
     if not (kept or quick) and trial.study.samples > FIRST_SAMPLES:
-        first = replace(trial, study=replace(trial.study, samples=FIRST_SAMPLES))
-        yield from _refined(step, first, level, _part(progress, 0, 0.1))
+        yield from _refined(step, replace(trial, study=trial.first), level, _part(progress, 0, 0.1))
         level, progress = level + REFINEMENT, _part(progress, 0.1, 1)
     if not kept:
         with background(level):
@@ -128,11 +132,13 @@ def other_families(study: Study, progress: Progress) -> Updates:
 
 def curves(study: Study, progress: Progress) -> Updates:
     with background(REFINEMENT):
-        return {"robustness": robustness(study, progress=progress)}
+        return {"curves": robustness(study, progress=progress)}
 
 
 def sample(scores: Scores, true: int, predicted: int, example: int, progress: Progress) -> Updates:
     predictions = scores.result.predictions
+    if scores.trial.held_out not in (None, true):
+        raise InputError(f"Only equation {scores.trial.held_out} is held out, so pick a cell in its row.")
     numbers = predictions["sample"].values[
         (predictions.equation == true) & (predictions.predicted == predicted)
     ]

@@ -1,5 +1,6 @@
 """The lessons, read from the files in `texts`."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,18 +25,16 @@ class Step:
     answer: int  # Counted from 1.
     request: str
     action: dict[str, Any]  # The settings that the reader is to change. Only their controls show.
-    explanation: str  # Names in double angle brackets are readings, as in «accuracy:.0%».
+    explanation: str  # Names in double angle brackets are figures on the screen, as in «accuracy».
     after: Claim
-    before: Claim = field(default_factory=dict)
+    before: Claim = field(default_factory=dict)  # Empty only where there is no result before the action.
     panels: list[str] = field(default_factory=list)  # The Playground's, beside its movie.
 
     def is_done(self, settings: dict[str, Any]) -> bool:
         return all(_reached(name, settings[name], wanted) for name, wanted in self.action.items())
 
     def explained(self, readings: Readings) -> str:
-        # LaTeX needs the braces for itself.
-        template = self.explanation.translate(str.maketrans({"{": "{{", "}": "}}", "«": "{", "»": "}"}))
-        return template.format_map(readings)
+        return re.sub("«(.*?)»", lambda name: readings["shown"][name[1]], self.explanation)
 
 
 @dataclass(frozen=True)

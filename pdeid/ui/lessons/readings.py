@@ -1,5 +1,6 @@
-"""The figures that a lesson may quote or claim, read off the tab beside it.
+"""The figures that a lesson may claim, read off the tab beside it.
 
+Under "shown" are those that it may quote, as text that this tab shows too.
 There are none while that tab is at work, and only an "obstacle" where it has a message in place of a result.
 """
 
@@ -10,11 +11,12 @@ import numpy as np
 
 from pdeid.equations import TERMS
 from pdeid.features import extract_features
-from pdeid.models.terms import terms_in
+from pdeid.plots.style import in_percent
 from pdeid.ui.cnn.state import CnnState
 from pdeid.ui.cnn.words import answer
 from pdeid.ui.cnn.work import commonest
 from pdeid.ui.experiment.state import ExperimentState
+from pdeid.ui.experiment.words import terms_right
 from pdeid.ui.playground.state import PlaygroundState
 
 Readings = dict[str, Any]
@@ -35,7 +37,11 @@ def _playground(state: PlaygroundState) -> Readings:
     paper, balance = (each.probability.to_series() for each in state.predictions.values())
     true, found = state.scene.coefficients._asdict(), state.found.coefficients
     leading = true[state.scene.equation.coefficients[0]]
+    models = {"paper": paper, "balance": balance}
+    present = {f"{name}_{term}": model[term] for name, model in models.items() for term in TERMS}
+    shown = {name: f"{probability:.0%}" for name, probability in present.items()}
     return {
+        "shown": shown | {"motion": f"{float(curves.motion):.2f}"},
         # Heights are shares of the start's.
         "highest": u.max() / height,
         "deepest": -u.min() / height,
@@ -50,9 +56,8 @@ def _playground(state: PlaygroundState) -> Readings:
         "late_gap": ripple["amplitude_late_to_early_mean"],
         "motion": float(curves.motion),
         "lopsided": np.abs(curves.profile.values - curves.mirror.values).max(),
-        **{f"paper_{term}": paper[term] for term in TERMS},
-        **{f"balance_{term}": balance[term] for term in TERMS},
-        "identified": float(state.found.equation == state.scene.equation.number),
+        **present,
+        "equation": state.found.equation or 0,
         "c_error": abs(found["c"] * leading / true["c"] - 1) if found else np.nan,
     }
 
@@ -60,15 +65,13 @@ def _playground(state: PlaygroundState) -> Readings:
 def _experiment(state: ExperimentState) -> Readings:
     if state.matrix_job.message:
         return {"obstacle": state.matrix_job.message}
-    if state.matrix_job.stale or not state.result:
+    if not state.result:
         return {}
-    predictions = state.result.predictions
-    right = terms_in(predictions.equation.values) == terms_in(predictions.predicted.values)
-    return {
-        "accuracy": state.result.accuracy,
-        "tested": predictions.sizes["sample"],
-        **{f"{term}_right": share for term, share in zip(TERMS, right.mean(axis=0), strict=True)},
-    }
+    accuracy, tested = state.result.accuracy, state.result.predictions.sizes["sample"]
+    right = {f"{term}_right": share for term, share in terms_right(state.scores).items()}
+    shown = {name: f"{in_percent(share)}%" for name, share in right.items()}
+    shown |= {"accuracy": f"{in_percent(accuracy, 1)}%", "tested": f"{tested:,}"}
+    return {"shown": shown, "accuracy": accuracy, "tested": tested, **right}
 
 
 def _cnn(state: CnnState) -> Readings:
@@ -79,13 +82,11 @@ def _cnn(state: CnnState) -> Readings:
     if not contest or contest.rules != state.rules or test not in contest.cnn:
         return {}
     cnn = contest.cnn[test]
-    return {
-        "features": contest.features[test].accuracy,
-        "cnn": cnn.accuracy,
-        "cnn_says": answer(cnn),
-        "cnn_names": commonest(cnn)[0],
-        "cnn_convection": float(cnn.predictions.probability.sel(term="convection").mean()),
-    }
+    accuracies = {"features": contest.features[test].accuracy, "cnn": cnn.accuracy}
+    convection = float(cnn.predictions.probability.sel(term="convection").mean())
+    shown = {name: f"{in_percent(share)}%" for name, share in accuracies.items()}
+    shown |= {"cnn_says": answer(cnn), "cnn_convection": f"{convection:.0%}"}
+    return {"shown": shown, **accuracies, "cnn_names": commonest(cnn)[0], "cnn_convection": convection}
 
 
 READERS: dict[str, Callable[[Any], Readings]] = {

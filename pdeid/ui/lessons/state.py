@@ -47,6 +47,7 @@ class LessonsState(State):
         self._staging = False
         self.param.watch(self._begin, list(self.settings), onlychanged=False)
         self._place = self.lesson, self.step
+        self._work = {self._place: self._own()}  # The reader's, in each step that they have seen.
 
     @property
     def place(self) -> tuple[int, int]:
@@ -98,9 +99,13 @@ class LessonsState(State):
     def python(self) -> str:
         return self.stage.python()
 
-    def wait(self) -> Self:
+    @property
+    def problem(self) -> str:
+        return self.stage.problem
+
+    def settle(self) -> Self:
         self.open()
-        self.stage.wait()
+        self.stage.settle()
         return self
 
     def stop(self) -> None:
@@ -116,12 +121,17 @@ class LessonsState(State):
         return _set_up(*self.place) | changes
 
     def _begin(self, *events: param.parameterized.Event) -> None:
-        """A new step starts afresh, apart from what is set together with it."""
+        """A step opens as the reader left it, or else afresh, apart from what is set together with it."""
         if self._place != (self.lesson, self.step):
             given = {event.name for event in events}
             self._place = self.lesson, self.step if "step" in given else 1
             fresh: dict[str, Any] = {"step": 1, "prediction": 0} | {tab: {} for tab in STAGES}
-            self.param.update({name: value for name, value in fresh.items() if name not in given})
+            left = fresh | self._work.get(self._place, {})
+            self.param.update({name: value for name, value in left.items() if name not in given})
+        self._work[self._place] = self._own()
+
+    def _own(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("prediction", *STAGES)}
 
     def _record(self) -> None:
         if not self._staging:

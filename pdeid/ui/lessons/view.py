@@ -8,16 +8,16 @@ from panel.viewable import Viewable
 from pdeid.ui.buttons import button
 from pdeid.ui.cnn.view import CnnTab
 from pdeid.ui.experiment.view import ExperimentTab
+from pdeid.ui.inputs import control
+from pdeid.ui.layout import Pages
 from pdeid.ui.lessons.course import LESSONS
 from pdeid.ui.lessons.state import STEPS, LessonsState
 from pdeid.ui.lessons.words import outcome
-from pdeid.ui.parts import Pages, control, heading, markdown, typeset
+from pdeid.ui.parts import heading, markdown, typeset
 from pdeid.ui.playground.view import PlaygroundTab
 from pdeid.ui.tab import Tab
 
 VIEWS: dict[str, type[Tab]] = {"playground": PlaygroundTab, "experiment": ExperimentTab, "cnn": CnnTab}
-# The text grows with the screen, to be read from the back of a room.
-SIDEBAR_STYLE = {"width": "max(380px, 27vw)", "--bokeh-font-size": "max(15px, 1.02vw)"}
 # Padding, because a LaTeX pane can lose its margin when its text changes.
 TEXT_STYLE = """
     p { margin: 2px 0 3px; padding: 0 12px; line-height: 1.35; }
@@ -36,6 +36,7 @@ class LessonsTab(Tab):
         self._title, self._intro, self._question, self._request, self._outcome = (
             typeset("", stylesheets=[TEXT_STYLE]) for _ in range(5)
         )
+        self._title.tags, self._outcome.tags = ["title"], ["outcome"]
         self._back, self._next, act = (
             button(label, action, sizing_mode=None, margin=(2, gap, 2, 0), css_classes=["slim"])
             for label, action, gap in (
@@ -56,7 +57,7 @@ class LessonsTab(Tab):
         return {"step": step}
 
     def results(self) -> Viewable:
-        self._sidebar.styles = SIDEBAR_STYLE
+        self._sidebar.css_classes = ["sidebar", "prose"]
         self._stages: dict[str, tuple[Tab, dict[str, Viewable]]] = {}
         self._pages = Pages(self._stage)
         self._place: tuple[int, int] | None = None
@@ -66,6 +67,7 @@ class LessonsTab(Tab):
 
     def show_only(self, names: Collection[str] | None) -> None:
         """A step shows only its own controls in any case. This can also hide the choice of lesson."""
+        super().show_only(None)
         self._lesson.visible = names is None or "lesson" in names
 
     def _stage(self, tab: str) -> Tab:
@@ -80,8 +82,11 @@ class LessonsTab(Tab):
                 self._place = state.place
                 self._show_step()
             self._choices.value = dict(enumerate(state.current.choices, start=1)).get(state.prediction)
+            explained = bool(state.prediction and state.readings)
             self._outcome.object = outcome(state)
-            self._next.color = "primary" if state.prediction and state.readings else "default"
+            if explained and self._next.color != "primary":
+                self._sidebar.reveal("outcome")
+            self._next.color = "primary" if explained else "default"
 
     def _show_step(self) -> None:
         step, (lesson, place) = self.state.current, self.state.place
@@ -89,6 +94,7 @@ class LessonsTab(Tab):
         view, controls = self._stages[step.tab]
         if isinstance(view, PlaygroundTab):
             view.show_panels(step.panels)
+        self._sidebar.reveal("title")
         self._action.objects = [controls[name] for name in step.action]
         count = f'<span class="soft">{place}&nbsp;of&nbsp;{len(LESSONS[lesson].steps)}</span>'
         self._intro.object = markdown(step.intro)

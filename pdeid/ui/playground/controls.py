@@ -3,23 +3,26 @@
 from functools import partial
 
 import panel as pn
-from bokeh.models import NumeralTickFormatter
 from panel.viewable import Viewable
 
 from pdeid.equations import EQUATIONS
 from pdeid.ui.buttons import Action, button, shortcuts
-from pdeid.ui.parts import control, heading, typeset
+from pdeid.ui.inputs import control, number_box
+from pdeid.ui.layout import line
+from pdeid.ui.parts import heading, short_name, typeset
+from pdeid.ui.playground import words
 from pdeid.ui.playground.scene import SETTINGS_OF_SCENES
 from pdeid.ui.playground.state import PlaygroundState
+from pdeid.ui.tab import follow
 
 GENERAL = r"e\,u_{tt} + d\,u_t - c\nabla^2 u + \mathbf{B}\cdot\nabla u = 0"
 
 
 def exploring(state: PlaygroundState) -> dict[str, Viewable]:
     setting = state.param
-    equations = {f"{n} … with B" if each.convection else str(each): each for n, each in EQUATIONS.items()}
+    equations = {short_name(each): each for each in EQUATIONS.values()}
     presets = {label: partial(state.choose_preset, each.number) for label, each in equations.items()}
-    scenes = {name: partial(setting.update, values) for name, values in SETTINGS_OF_SCENES.items()}
+    scenes = {name: partial(state.choose_scene, name) for name in SETTINGS_OF_SCENES}
 
     def is_equation(label: str) -> bool:
         return state.mode == "explore" and state.scene.equation == equations[label]
@@ -31,44 +34,57 @@ def exploring(state: PlaygroundState) -> dict[str, Viewable]:
     return {
         "preset": shortcuts(state, presets, is_equation),
         "equation": typeset(f"${GENERAL}$", margin=(2, 12), height=22),
-        **{name: slider(setting[name], format="0[.]0") for name in ("e", "d", "c", "bx", "by")},
+        **{name: slider(setting[name]) for name in ("e", "d", "c", "bx", "by")},
         "scene": pn.Column(heading("Scene"), shortcuts(state, scenes, is_scene), sizing_mode="stretch_width"),
         "edges": control(setting.edges, css_classes=["half"]),
         "grid": control(setting.grid, css_classes=["half"]),
-        "duration": slider(setting.duration, format="0.00"),
-        "noise": slider(setting.noise, format=NumeralTickFormatter(format="0%"), css_classes=["half"]),
+        "duration": slider(setting.duration),
+        "noise": slider(setting.noise, percent=True, css_classes=["half"]),
+        "seed": number_box(state, "seed", css_classes=["half"]),
     }
 
 
 def quizzing(state: PlaygroundState) -> Viewable:
     standing = pn.pane.HTML(margin=(8, 12), sizing_mode="stretch_width")
     guess = control(state.param.guess, styles={"font-size": "18px", "line-height": "1.8"})
-    advance = button("", state.advance, color="primary", margin=(4, 12))
+    # Two buttons that keep their places, so that a double click does no more than a single one.
+    check = button(
+        "Check my guess", state.hand_in, color="primary", css_classes=["tight"], styles={"flex": "4 1 0"}
+    )
+    onward = button(
+        "Next movie", state.next_question, color="primary", css_classes=["tight"], styles={"flex": "3 1 0"}
+    )
     explore = button("Play with this movie", state.explore_mystery, margin=(4, 12))
+    again = button("New quiz", state.new_quiz, color="primary", margin=(4, 12))
 
-    def follow(*_: object) -> None:
-        answered, count = state.answer is not None, len(state.answers)
-        standing.object = (
-            f'<div class="figure" data-figure="score">{state.score} of {count}</div>right so far'
-        )
-        guess.disabled = explore.visible = answered
-        advance.label = "Next movie" if answered else "Check my guess"
+    def show() -> None:
+        standing.object = words.standing(state.score, len(state.answers), state.over)
+        guess.disabled = check.disabled = not state.secret
+        explore.disabled = state.secret
+        onward.disabled, again.visible = state.secret or state.over, state.over
 
-    state.param.watch(follow, ["mode", "question", "answers", "seed"])
-    follow()
-    asking = heading("Tick the terms that it has")
-    return pn.Column(asking, guess, advance, explore, standing, sizing_mode="stretch_width")
+    follow(state, ["mode", "question", "answers", "quiz_seed"], show)
+    return pn.Column(
+        *(heading("Tick the terms that it has"), guess, line(check, onward, margin=(4, 12)), explore),
+        *(standing, again, number_box(state, "quiz_seed")),
+        sizing_mode="stretch_width",
+    )
 
 
 def brushes(state: PlaygroundState) -> pn.Row:
     actions: dict[str, Action] = {
         "Dab": state.add_dab,
         "Undo": state.undo,
-        "Clear": partial(state.param.update, paint=""),
+        "Clear": state.clear,
     }
-    return pn.Row(
-        control(state.param.brush, pn.widgets.RadioButtonGroup, width=190, margin=(0, 8, 0, 0)),
-        *(button(label, action) for label, action in actions.items()),
-        sizing_mode="stretch_width",
+    return line(
+        control(
+            state.param.brush,
+            pn.widgets.RadioButtonGroup,
+            margin=0,
+            css_classes=["tight"],
+            styles={"flex": "3 1 0"},
+        ),
+        *(button(label, action, css_classes=["tight"]) for label, action in actions.items()),
         styles={"gap": "4px"},
     )

@@ -9,7 +9,8 @@ from panel.viewable import Viewable, Viewer
 
 from pdeid.plots.features import envelope_plot, motion_plot, spectrum_plot, symmetry_plot
 from pdeid.plots.terms import balance_plot, probability_plot
-from pdeid.ui.parts import card, column, live_plot
+from pdeid.ui.layout import column, share
+from pdeid.ui.parts import card, live_plot
 from pdeid.ui.playground import words
 from pdeid.ui.playground.state import PlaygroundState
 
@@ -39,12 +40,13 @@ class Panels(Viewer):
     def __init__(self, state: PlaygroundState) -> None:
         super().__init__()
         self._state = state
+        self.crowded = False
         self._shown = {name: _Shown() for name in PANELS}
         self._cards = {
             name: card(title, live_plot(plot, self._shown[name].param.result), job=state.features_job)
             for name, (title, _, plot, _) in PANELS.items()
         }
-        self._grid = column(*self._cards.values())
+        self._grid = column(*self._cards.values(), css_classes=["spaced"])
         state.param.watch(lambda *_: self._draw(), ["portrait", "predictions"])
 
     def show_only(self, names: Collection[str], covered: bool) -> None:
@@ -52,11 +54,12 @@ class Panels(Viewer):
         count = len(PANELS.keys() & set(names))
         for name, each in self._cards.items():
             each.visible = name in names
-        self._grid.styles = {
+        self.crowded = count > 3 and not covered
+        columns = 2 if count > 3 else 1
+        self._grid.styles = share(7 if count > 3 else 4, stacked=230 * -(-count // columns)) | {
             "display": "grid" if count and not covered else "none",
-            "grid-template-columns": f"repeat({2 if count > 3 else 1}, minmax(0, 1fr))",
-            "grid-auto-rows": f"minmax(0, {'1fr' if count > 1 else '30vw'})",
-            "flex": "6 1 440px" if count > 3 else "4 1 280px",
+            "grid-template-columns": f"repeat({columns}, minmax(0, 1fr))",
+            "grid-auto-rows": f"minmax(0, {'1fr' if count > 1 else 'max(30vw, 230px)'})",
         }
         self._draw()
 

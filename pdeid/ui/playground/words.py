@@ -77,6 +77,11 @@ def _marked(answer: int, truth: int) -> str:
     return f'<b data-figure="answer" class="warning">✗ You said {guessed}, but it {" and ".join(slips)}.</b>'
 
 
+def standing(score: int, answered: int, over: bool) -> str:
+    caption = "right. <b>That is the end of this quiz.</b>" if over else "right so far"
+    return f'<div class="figure" data-figure="score">{score} of {answered}</div>{caption}'
+
+
 def caution(take: Take | None) -> str:
     if take and take.scene.e and take.scene.edges == "raised":  # A jump: no grid resolves it.
         return "⚠ Sharp front, under-resolved"

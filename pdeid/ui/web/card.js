@@ -12,7 +12,7 @@ export function render({ model, el }) {
     Object.assign(el, { role: "region", ariaLabel: model.title, ariaBusy: model.running });
     el.classList.toggle("stale", model.stale);
     find("h2").textContent = model.title;
-    find(".note").textContent = find(".note").title = model.note;
+    find(".note").textContent = model.note;
     find(".message").textContent = model.message;
     find(".badge").textContent = model.running ? "Updating…" : "Out of date";
     const percent = Math.round(100 * model.progress);

@@ -1,10 +1,7 @@
-// In a notebook Panel sends each change from Python back again, where it can overwrite a newer one.
-function ignoreEchoes(bokehDocument) {
-  const comm = bokehDocument.roots().find((root) => root.type.endsWith("CommManager"));
-  if (!comm) return;
-  const forward = Object.getPrototypeOf(comm)._document_changed;
-  comm._document_changed = (event) => event.sync !== false && forward.call(comm, event);
-}
+const DOUBTS = {
+  silent: (served) => `The ${served ? "server does not answer" : "kernel is busy or has stopped"}, so the results may not fit the controls.`,
+  lost: () => "The connection to the server is lost, so the results are out of date. Reconnecting…",
+};
 
 export function render({ model, el }) {
   el.innerHTML = `
@@ -15,7 +12,10 @@ export function render({ model, el }) {
       <button id="python">Copy as Python</button>
       <button id="theme"></button>
     </header>
-    <div class="notice" role="alert"><button aria-label="Dismiss">✕</button><span></span></div>
+    <div class="notices">
+      <div class="notice" role="alert"><button aria-label="Dismiss">✕</button><span></span></div>
+      <div class="doubt" role="alert" hidden></div>
+    </div>
     <main role="tabpanel"></main>
     <dialog>
       <form method="dialog"><span role="status"></span><button>Close</button></form>
@@ -49,7 +49,15 @@ export function render({ model, el }) {
     find(".notice span").textContent = model.notice;
     find(".notice").hidden = !model.notice;
   });
-  find(".notice button").onclick = () => (find(".notice").hidden = true);
+  find(".notice button").onclick = () => model.send_msg({ dismiss: true });
+
+  function report(doubt) {
+    if (find("main").inert) return;
+    Object.assign(find(".doubt"), { hidden: !doubt, textContent: DOUBTS[doubt]?.(model.served) ?? "" });
+    find("main").classList.toggle("stale", !!doubt);
+    find("main").inert = find("nav").inert = doubt === "lost"; // A change could go nowhere.
+  }
+  watchAnswers(model, el, report);
 
   function copy(text) {
     Object.assign(find("textarea"), { value: text, rows: Math.min(24, text.split("\n").length + 1) });
@@ -62,7 +70,7 @@ export function render({ model, el }) {
   // A notebook may show one dashboard twice: only the one that asked opens its dialog.
   let asked = false;
   find("#python").onclick = () => ((asked = true), model.send_msg({ python: true }));
-  model.on("msg:custom", ({ python }) => asked && ((asked = false), copy(python)));
+  model.on("msg:custom", ({ python }) => python && asked && ((asked = false), copy(python)));
   find("#link").onclick = () => copy(location.href);
   find("#link").hidden = !model.served;
   if (model.served) follow("query", () => history.replaceState(null, "", model.query));
@@ -87,8 +95,9 @@ export function render({ model, el }) {
   find("#theme").onclick = () => model.send_msg({ theme: isDark() ? "light" : "dark" });
   find("#theme").hidden = !model.served;
 
-  if (!model.served) {
-    ignoreEchoes(model.document);
-    model.on("after_render", () => model.send_msg({ drawn: true }));
-  }
+  if (model.served) {
+    reloadOnceServed(model, report);
+    // Panel's page has no such tag, and a phone would shrink a desktop's layout.
+    document.head.insertAdjacentHTML("beforeend", '<meta name="viewport" content="width=device-width, initial-scale=1">');
+  } else askForContent(model);
 }

@@ -1,6 +1,7 @@
 const FRAME_RATE = 30;
 const SHORTEST_LOOP = 3; // Seconds: a movie of few frames plays more slowly.
-const MARGIN = { left: 46, right: 68, bottom: 34 };
+// The colour scale goes to the right of a picture or below it, whichever leaves the picture larger.
+const MARGINS = [{ left: 46, right: 68, bottom: 34 }, { left: 36, right: 14, bottom: 62, below: true }];
 
 // The fewest digits, from three, that tell both ends of a range apart.
 function labeller(low, high) {
@@ -24,13 +25,24 @@ function unpack(movie) {
 }
 
 // The largest picture with true proportions that fits a cell. Slivers are widened to stay readable.
-function place(movie, left, width, height) {
+function place(movie, cell, margin) {
   const top = movie.title ? 24 : 8;
   const ratio = Math.min(4, Math.max(1 / 4, (movie.x.high - movie.x.low) / (movie.y.high - movie.y.low) || 1));
-  const room = [width - MARGIN.left - MARGIN.right, height - top - MARGIN.bottom];
+  const room = [cell.w - margin.left - margin.right, cell.h - top - margin.bottom];
   const w = Math.floor(Math.max(10, Math.min(room[0], room[1] * ratio)));
   const h = Math.floor(w / ratio);
-  return { x: Math.round(left + MARGIN.left + (room[0] - w) / 2), y: Math.round(top + (room[1] - h) / 2), w, h };
+  const [x, y] = [cell.x + margin.left + (room[0] - w) / 2, cell.y + top + (room[1] - h) / 2].map(Math.round);
+  return { x, y, w, h, margin };
+}
+
+// The movies' places, in as many columns as makes them largest.
+function arrange(movies, width, height) {
+  const layouts = movies.flatMap((_, k) => {
+    const columns = k + 1, w = width / columns, h = height / Math.ceil(movies.length / columns);
+    const cell = (index) => ({ x: w * (index % columns), y: h * Math.floor(index / columns), w, h });
+    return MARGINS.map((margin) => movies.map((movie, index) => place(movie, cell(index), margin)));
+  });
+  return layouts.sort((a, b) => b[0].w - a[0].w)[0];
 }
 
 // Grid points lie at the pixels' centres.
@@ -59,7 +71,7 @@ function drawAxes(pen, movie, style) {
   for (const end of ["low", "high"]) {
     const [px, py] = toScreen(movie, [x[end], y[end]]);
     write(labeller(x.low, x.high)(x[end]), px, at.y + at.h + 11, "center");
-    write(labeller(y.low, y.high)(y[end]), at.x - 5, py, "right", MARGIN.left - 5);
+    write(labeller(y.low, y.high)(y[end]), at.x - 5, py, "right", at.margin.left - 5);
   }
   write(x.label, at.x + at.w / 2, at.y + at.h + (at.w > 200 ? 16 : 25), "center");
   pen.save();
@@ -67,15 +79,17 @@ function drawAxes(pen, movie, style) {
   pen.rotate(-Math.PI / 2);
   write(y.label, 0, 0, "center");
   pen.restore();
-  const left = at.x + at.w + 7;
-  for (const share of [0, 0.5, 1]) {
-    const value = limits[0] + share * (limits[1] - limits[0]);
-    write(labeller(...limits)(value), left + 14, at.y + at.h - 5 - share * (at.h - 10), "left", MARGIN.right - 22);
+  const { below, right } = at.margin;
+  const [left, top, w, h] = below ? [at.x, at.y + at.h + 35, at.w, 8] : [at.x + at.w + 7, at.y, 10, at.h];
+  for (const share of below ? [0, 1] : [0, 0.5, 1]) {
+    const label = labeller(...limits)(limits[0] + share * (limits[1] - limits[0]));
+    if (below) write(label, left + share * w, top + 17, share ? "right" : "left", w / 2);
+    else write(label, left + 14, top + h - 5 - share * (h - 10), "left", right - 22);
   }
-  const bar = pen.createLinearGradient(0, at.y + at.h, 0, at.y);
+  const bar = pen.createLinearGradient(left, top + h, ...(below ? [left + w, top + h] : [left, top]));
   colours.forEach((hex, level) => bar.addColorStop(level / (colours.length - 1), `#${hex}`));
   pen.fillStyle = bar;
-  pen.fillRect(left, at.y, 10, at.h);
+  pen.fillRect(left, top, w, h);
 }
 
 function drawFrame(pen, movie, frame) {
@@ -110,8 +124,11 @@ const boxOf = (points) => [0, 1].flatMap((axis) => [points[0][axis], points.at(-
 export function render({ model, el }) {
   el.innerHTML = `
     <div class="screen"><canvas role="img"></canvas></div>
-    <div class="controls"><button></button><input type="range" value="0" aria-label="Frame"><output aria-live="off"></output></div>`;
-  const [canvas, controls, button, slider, clock] = el.querySelectorAll("canvas, .controls, button, input, output");
+    <footer>
+      <button class="finger" aria-pressed="false">Draw</button>
+      <div class="controls"><button></button><input type="range" value="0" aria-label="Frame"><output aria-live="off"></output></div>
+    </footer>`;
+  const [canvas, finger, controls, button, slider, clock] = el.querySelectorAll("canvas, .controls, button, input, output");
   const pen = canvas.getContext("2d");
   let movies = [], times = [0], frame = 0, dragged = null, visible = false, request = 0, due = 0;
 
@@ -131,8 +148,9 @@ export function render({ model, el }) {
     const { clientWidth: width, clientHeight: height } = canvas;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     pen.scale(devicePixelRatio, devicePixelRatio);
+    const places = arrange(movies, width, height);
     movies.forEach((movie, index) => {
-      movie.at = place(movie, (index * width) / movies.length, width / movies.length, height);
+      movie.at = places[index];
       drawAxes(pen, movie, getComputedStyle(el));
     });
     draw();
@@ -168,8 +186,12 @@ export function render({ model, el }) {
   button.onclick = () => (model.playing = !model.playing);
   slider.oninput = () => ((model.playing = false), (frame = slider.valueAsNumber), draw());
 
+  // A swipe scrolls the page, until one asks to draw.
+  const fingerDraws = () => finger.ariaPressed === "true";
+  finger.onclick = () => (finger.ariaPressed = !fingerDraws());
+  canvas.onpointercancel = () => ((dragged = null), draw());
   canvas.onpointerdown = (event) => {
-    if (model.tool === "none" || !movies.length) return;
+    if (model.tool === "none" || !movies.length || (event.pointerType === "touch" && !fingerDraws())) return;
     canvas.setPointerCapture(event.pointerId);
     dragged = [toField(movies[0], event)];
   };
@@ -183,7 +205,7 @@ export function render({ model, el }) {
     draw();
   };
 
-  const showTool = () => canvas.classList.toggle("drawable", model.tool !== "none");
+  const showTool = () => el.classList.toggle("drawable", model.tool !== "none");
   const size = new ResizeObserver(layOut);
   const sight = new IntersectionObserver((entries) => ((visible = entries.at(-1).isIntersecting), play()));
   for (const observer of [size, sight]) observer.observe(canvas);

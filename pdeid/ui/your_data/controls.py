@@ -1,33 +1,35 @@
 """The Your data tab's sidebar."""
 
-from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 from panel.viewable import Viewable
 
 from pdeid.errors import InputError
-from pdeid.readers import parse_positive, parse_span, size_text
-from pdeid.ui.parts import control
+from pdeid.readers import parse_span, size_text
+from pdeid.ui.buttons import button
+from pdeid.ui.inputs import IN_SIDEBAR, control, number_box
+from pdeid.ui.layout import line
+from pdeid.ui.parts import heading
+from pdeid.ui.tab import follow
+from pdeid.ui.your_data.downloads import Downloads
 from pdeid.ui.your_data.drop import Drop
-from pdeid.ui.your_data.state import YourDataState
+from pdeid.ui.your_data.state import LONGEST_TEXT, LONGEST_TIMES, YourDataState
 from pdeid.ui.your_data.uploads import UPLOAD_BYTES
 from pdeid.ui.your_data.words import for_the_tab
-
-
-def follow(owner: Any, names: list[str], show: Callable[[], object]) -> None:
-    owner.param.watch(lambda *_: show(), names)
-    show()
 
 
 def controls(state: YourDataState) -> dict[str, Viewable]:
     setting = state.param
 
     def pair(*parts: Any) -> pn.Row:
-        return pn.Row(*parts, sizing_mode="stretch_width", margin=(2, 12), styles={"gap": "8px"})
+        return line(*parts, margin=(2, 12))
+
+    def number(name: str, placeholder: str) -> Viewable:
+        return number_box(state, name, placeholder=placeholder, margin=0)
 
     def text(name: str, placeholder: str, **options: Any) -> Any:
-        options = {"margin": 0, "min_width": 0} | options
+        options = {"margin": 0, "min_width": 0, "max_length": LONGEST_TEXT} | options
         return control(setting[name], placeholder=placeholder, **options)
 
     return {
@@ -35,56 +37,41 @@ def controls(state: YourDataState) -> dict[str, Viewable]:
         "example": control(setting.example),
         "var": _variable(state),
         "dims": pair(text("dims", "such as t,y,x"), _swap(state)),
-        "dt": pair(_number(state, "dt", "auto"), text("time_unit", "auto")),
+        "dt": pair(number("dt", "auto"), text("time_unit", "auto")),
         "dx": pair(
-            _number(state, "dx", "auto"),
-            _number(state, "dy", "= dx"),
+            number("dx", "auto"),
+            number("dy", "= dx"),
             text("length_unit", "auto", label="Unit"),
         ),
-        "times": text("times", "such as 0,86,140", margin=(2, 12)),
+        "times": text("times", "such as 0,86,140", margin=(2, 12), max_length=LONGEST_TIMES),
         "frames": _frames(state),
         "region": pair(text("region", "X0:X1,Y0:Y1"), text("level", "X0:X1,Y0:Y1")),
         "reference": pair(_reference(state), text("gamma", "auto", width=56)),
+        "downloads": pn.Column(heading("Download"), Downloads(state), sizing_mode="stretch_width"),
     }
 
 
-def _number(state: YourDataState, name: str, placeholder: str) -> Viewable:
-    """A text box, since a spinner can neither be left empty nor take 2.5e-7."""
-    widget = pn.widgets.TextInput(label=name, placeholder=placeholder, sizing_mode="stretch_width", margin=0)
-
-    def text() -> str:
-        return "" if getattr(state, name) is None else f"{getattr(state, name):.12g}"
-
-    def typed(event: Any) -> None:
-        if event.new != text():
-            try:
-                setattr(state, name, parse_positive(event.new.strip() or None, name))
-            except InputError as error:
-                state.job.cancel(str(error))
-                return
-        if state.job.message:
-            state.refresh()
-
-    follow(state, [name, "source"], lambda: widget.param.update(value=text()))
-    widget.param.watch(typed, "value")
-    return widget
-
-
-def _file(state: YourDataState) -> Drop:
+def _file(state: YourDataState) -> Viewable:
     hint = f"or click to choose, up to {size_text(UPLOAD_BYTES)}"
-    drop, job = Drop(state, prompt="Drop a file or several frames", hint=hint), state.check_job
+    drop, job = Drop(state, prompt="Drop a file or several frames", hint=hint, margin=0), state.check_job
     follow(
         job,
         ["message", "running"],
         lambda: drop.param.update(problem=for_the_tab(job.message), busy=job.running),
     )
-    return drop
+    anyway = button("Open it anyway", state.open_anyway)
+    back = button("Back to the earlier file", state.go_back)
+
+    def show() -> None:
+        anyway.visible, back.visible = state.refused is not None, state.earlier is not None
+
+    follow(state, ["refused", "earlier"], show)
+    return pn.Column(drop, anyway, back, **IN_SIDEBAR, styles={"gap": "4px"})
 
 
 def _reference(state: YourDataState) -> Viewable:
     drop = Drop(state, prompt="Reference image…", as_reference=True, margin=0, align="end")
-    remove = pn.widgets.Button(label="Remove reference", sizing_mode="stretch_width", margin=0, align="end")
-    remove.on_click(lambda _: state.set_reference(None))
+    remove = button("Remove reference", lambda: state.set_reference(None), align="end")
 
     def show() -> None:
         drop.visible, remove.visible = state.reference is None, state.reference is not None
@@ -109,14 +96,12 @@ def _variable(state: YourDataState) -> Viewable:
 
 
 def _swap(state: YourDataState) -> Viewable:
-    button = pn.widgets.Button(label="Swap x, y", margin=0, align="end")
-
-    def swap(_: object) -> None:
+    def swap() -> None:
         state.param.update(dims=state.dims.lower().translate(str.maketrans("xy", "yx")), region="", level="")
 
-    button.on_click(swap)
-    follow(state, ["dims"], lambda: button.param.update(disabled=not state.dims))
-    return button
+    widget = button("Swap x, y", swap, sizing_mode=None, align="end")
+    follow(state, ["dims"], lambda: widget.param.update(disabled=not state.dims))
+    return widget
 
 
 def _frames(state: YourDataState) -> Viewable:

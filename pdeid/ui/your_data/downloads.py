@@ -1,18 +1,20 @@
 """The result as JSON, the replay as NetCDF, and the report."""
 
-import asyncio
-import io
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
+from typing import Any
 
-import panel as pn
-from panel.viewable import Viewable
+import param
+from panel.custom import JSComponent
 
 from pdeid.reports import verdict
 from pdeid.reports.verdict_page import entry, report
-from pdeid.ui.parts import heading
-from pdeid.ui.your_data.controls import follow
+from pdeid.ui.inputs import IN_SIDEBAR
+from pdeid.ui.jobs import Job
+from pdeid.ui.tab import follow
 from pdeid.ui.your_data.state import YourDataState
+
+HERE = Path(__file__).parent
 
 # Each takes what it needs from the state at once, and returns the slow part, which runs in a thread.
 Maker = Callable[[], bytes]
@@ -23,7 +25,10 @@ def _json(state: YourDataState) -> Maker:
 
 
 def _replay(state: YourDataState) -> Maker:
-    return partial(lambda replay: bytes(replay.to_netcdf(engine="scipy")), state.replay)
+    replay = state.replay.assign_attrs(
+        source=state.preview.name, equation=str(state.found.model), python=state.python()
+    )
+    return lambda: bytes(replay.to_netcdf(engine="scipy"))
 
 
 def _report(state: YourDataState) -> Maker:
@@ -38,25 +43,53 @@ FILES = {
 }
 
 
-def downloads(state: YourDataState) -> Viewable:
-    def button(label: str) -> pn.widgets.FileDownload:
-        name, prepare = FILES[label]
+class _Made(param.Parameterized):
+    file = param.Dict()
 
-        async def content() -> io.BytesIO:
-            return io.BytesIO(await asyncio.to_thread(prepare(state)))
 
-        return pn.widgets.FileDownload(
-            callback=content, filename=name, label=label, margin=0, sizing_mode="stretch_width"
-        )
+class Downloads(JSComponent):
+    """A click while the result is being computed waits for it. Panel's own button can only be disabled."""
 
-    buttons = {label: button(label) for label in FILES}
+    kinds = param.List(list(FILES))
+    possible = param.List(doc="Those that there are, or may be once the work has ended.")
+    wanted = param.List(doc="Those asked for and not yet sent.")
 
-    def show() -> None:
-        current = not (state.job.stale or state.job.message)
-        for label, widget in buttons.items():
-            widget.disabled = not current or (state.replay if label == "NetCDF" else state.found) is None
+    _esm = HERE / "download.js"
+    _stylesheets = [(HERE / "download.css").read_text(encoding="utf-8")]  # noqa: RUF012
 
-    follow(state, ["found", "replay"], show)
-    follow(state.job, ["stale", "message"], show)
-    line = pn.Row(*buttons.values(), sizing_mode="stretch_width", margin=(4, 12), styles={"gap": "6px"})
-    return pn.Column(heading("Download"), line, sizing_mode="stretch_width")
+    def __init__(self, state: YourDataState) -> None:
+        super().__init__(**IN_SIDEBAR)
+        self._state, self._made = state, _Made()
+        self._job = Job(self._made)
+        self._made.param.watch(lambda event: self._sent(event.new), "file", onlychanged=False)
+        self._job.param.watch(lambda event: self._give_up(event.new) if event.new else None, "message")
+        follow(state.job, ["ended"], self._advance)
+        state.job.param.watch(lambda _: self._advance() if state.job.running else None, "running")
+
+    def _handle_msg(self, kind: Any) -> None:
+        if kind in FILES and kind not in self.wanted:
+            self.wanted = [*self.wanted, kind]
+            self._advance()
+
+    def _advance(self) -> None:
+        state = self._state
+        found = not state.job.message and state.found is not None
+        ready = [kind for kind in FILES if found and (kind != "NetCDF" or state.replay is not None)]
+        self.possible = list(FILES) if state.job.running else ready
+        if state.job.running or self._job.running or not self.wanted:
+            return
+        if (kind := self.wanted[0]) not in ready:
+            self._give_up(f"These settings give no {kind} to download.")
+            return
+        suffix, prepare = FILES[kind]
+        name, make = f"{Path(state.preview.name).stem}-{suffix}", prepare(state)
+        self._job.start(lambda _: {"file": {"kind": kind, "name": name, "content": make()}})
+
+    def _sent(self, file: dict[str, Any]) -> None:
+        self._send_msg(file)
+        self._job.cancel()
+        self.wanted = self.wanted[1:]
+        self._advance()
+
+    def _give_up(self, reason: str) -> None:
+        self._state.refusal, self.wanted = reason, []

@@ -1,13 +1,18 @@
 const PIECE = 4 * 2 ** 20; // Under the limit on one message, in a server and in JupyterLab.
 
-async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
-  const reader = entry.createReader(), files = [];
+async function entriesOf(folder) {
+  const reader = folder.createReader(), entries = [];
   // A folder is listed a hundred entries at a time.
-  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
-    for (const child of batch) if (child.isFile) files.push(...(await filesIn(child)));
-  }
-  return files;
+  for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) entries.push(...batch);
+  return entries.filter(({ name }) => !name.startsWith("."));
+}
+
+// The files among these entries. With none, a single folder is opened: several could each hold another run.
+async function filesAmong(entries) {
+  const files = entries.filter((entry) => entry.isFile);
+  if (!files.length && entries.length === 1) return filesAmong(await entriesOf(entries[0]));
+  const opened = files.map((entry) => new Promise((resolve, reject) => entry.file(resolve, reject)));
+  return [await Promise.all(opened), entries.length - files.length];
 }
 
 export function render({ model, el }) {
@@ -28,12 +33,11 @@ export function render({ model, el }) {
     el.ariaBusy = !!sending || model.busy;
   }
 
-  function send(files) {
-    if (!files.length) return;
+  function send(files, folders = 0) {
     sending = { ticket: Math.random(), stream: new Blob(files) };
     bar.value = 0;
     show();
-    model.send_msg({ ticket: sending.ticket, files: files.map(({ name, size }) => [name, size]) });
+    model.send_msg({ ticket: sending.ticket, folders, files: files.map(({ name, size }) => [name, size]) });
   }
 
   model.on("msg:custom", async ({ ticket, wanted }) => {
@@ -47,7 +51,7 @@ export function render({ model, el }) {
     }
   });
 
-  input.onchange = () => (send([...input.files]), (input.value = ""));
+  input.onchange = () => (input.files.length && send([...input.files]), (input.value = ""));
   zone.ondragover = (event) => (event.preventDefault(), event.stopPropagation(), zone.classList.add("over"));
   zone.ondragleave = () => zone.classList.remove("over");
   zone.ondrop = async (event) => {
@@ -56,7 +60,8 @@ export function render({ model, el }) {
     zone.classList.remove("over");
     const files = [...event.dataTransfer.files];
     const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
-    send(entries.some((entry) => entry?.isDirectory) ? (await Promise.all(entries.map(filesIn))).flat() : files);
+    if (entries.some((entry) => entry?.isDirectory)) send(...(await filesAmong(entries)));
+    else send(files);
   };
   model.on(["prompt", "hint", "problem", "busy"], show);
   show();

@@ -11,6 +11,8 @@ from pdeid.ui.your_data.state import YourDataState
 from pdeid.ui.your_data.uploads import Upload
 
 HERE = Path(__file__).parent
+NO_FILES = "There is no file in what was dropped."
+SEVERAL_FOLDERS = "These are several folders: drop the one that holds the frames."
 
 
 class Drop(JSComponent):
@@ -35,6 +37,8 @@ class Drop(JSComponent):
         try:
             if "files" in message:
                 self.problem, self._ticket, self._upload = "", message["ticket"], None
+                if not message["files"]:
+                    raise InputError(SEVERAL_FOLDERS if message.get("folders") else NO_FILES)
                 self._upload = self._state.begin_upload(message["files"])
             if self._upload is None or message["ticket"] != self._ticket:
                 return

@@ -20,6 +20,8 @@ class Source:
     # What names the files in "Copy as Python".
     spelled: Callable[[], str | Sequence[str]]
     upload: Upload | None = None
+    # The last desk that it lay on, with the field and what was found: a new file is tried, and then shown.
+    verdict: tuple[Any, Any, Any] | None = None
     _last: Opened | None = None
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
@@ -52,6 +54,6 @@ class Source:
             return opened
 
     def discard(self) -> None:
-        self._last = None
+        self._last = self.verdict = None
         if self.upload:
             self.upload.discard()

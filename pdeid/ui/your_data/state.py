@@ -1,5 +1,6 @@
 """The Your data tab's file, the options that it is read with, and what was found in it."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,36 +12,21 @@ from pdeid.examples import EXAMPLES
 from pdeid.reports.verdict_page import script
 from pdeid.ui.tab import State
 from pdeid.ui.your_data import work
+from pdeid.ui.your_data.desk import BLANK, CALIBRATION, OPTIONS, OWN, Desk
 from pdeid.ui.your_data.source import Source
 from pdeid.ui.your_data.uploads import Upload
 
-# Each goes to `load` under the same name.
-OPTIONS = (
-    "var",
-    "dims",
-    "dt",
-    "dx",
-    "dy",
-    "times",
-    "time_unit",
-    "length_unit",
-    "frames",
-    "region",
-    "level",
-    "gamma",
-)
-OWN = "own"
 FIRST = next(iter(EXAMPLES))
-NO_RESULTS: dict[str, Any] = {"preview": None, "u": None, "found": None, "replay": None, "no_replay": ""}
+NO_RESULTS: dict[str, Any] = work.NO_VERDICT | {"preview": None, "variables": [], "orders": {}, "clash": None}
+LONGEST_TEXT, LONGEST_TIMES = 200, 100_000
 
 
-def _text(label: str, longest: int = 200) -> param.String:
+def _text(label: str, longest: int = LONGEST_TEXT) -> param.String:
     return param.String("", regex=rf"(?s)^.{{0,{longest}}}$", label=label)
 
 
-def _preset(example: str) -> dict[str, Any]:
-    blank = {name: None if name in ("dt", "dx", "dy") else "" for name in OPTIONS}
-    return blank | (EXAMPLES[example].options if example in EXAMPLES else {})
+def _spacing(label: str) -> param.Number:
+    return param.Number(None, bounds=(0, None), inclusive_bounds=(False, True), label=label)
 
 
 class YourDataState(State):
@@ -51,14 +37,14 @@ class YourDataState(State):
     example: Any = param.Selector(
         objects={example.title: name for name, example in EXAMPLES.items()} | {"Your own file": OWN},
         label="Or pick an example",
-        doc="Choosing one also sets the options to its own.",
+        doc="Choosing one also sets the options to those that it was left with.",
     )
     var = _text("Variable")
     dims = _text("Axes in the file")
-    dt = param.Number(None, label="dt")
-    dx = param.Number(None, label="dx")
-    dy = param.Number(None, label="dy")
-    times = _text("Uneven times", 100_000)
+    dt = _spacing("dt")
+    dx = _spacing("dx")
+    dy = _spacing("dy")
+    times = _text("Uneven times", LONGEST_TIMES)
     time_unit = _text("Time unit")
     length_unit = _text("Length unit")
     frames = _text("Frames")
@@ -68,7 +54,10 @@ class YourDataState(State):
 
     source = param.Parameter(doc="The files on the screen.")
     reference = param.Parameter(doc="The image of the illumination, if there is one.")
-    accepted = param.Parameter(doc="The last of the user's own files that could be read.")
+    accepted = param.Parameter(doc="The last of the user's own files to take the screen.")
+    refused = param.Parameter(doc="A new file that opens but got no verdict. Other options may give it one.")
+    earlier = param.Parameter(doc="The desk of the user's last file, until the new one has a verdict.")
+    clash = param.Parameter(doc="The file's own spacings and the settings', while the user has to choose.")
     variables = param.List(doc="What `var` may be, where the file holds several fields.")
     orders = param.Dict(
         {}, doc="While the axes are not settled, a movie for each `dims` that could be right."
@@ -81,60 +70,75 @@ class YourDataState(State):
     no_replay = param.String(doc="Why there is none.")
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**_preset(params.get("example", FIRST)) | params)
+        first = Desk.of(params.get("example", FIRST))
+        super().__init__(**first.settings | params, source=first.source, reference=first.reference)
         self.job, self.check_job = self.new_job(), self.new_job()
-        self._example = self.example
+        self._example, self._inherited = self.example, False
+        self._left: dict[str, Desk] = {}  # By example.
+        self._before = self.desk.settings  # As the last upload began.
         self._offered: Source | None = None
         self._incoming: Upload | None = None
-        self.param.update(self._files_of(self.example))
+        self._held: set[Source] = set()
         self.param.watch(self._switch, ["example", *OPTIONS], onlychanged=False)
-        self.param.watch(self._adopt, "accepted")
-        self.check_job.param.watch(lambda event: self._offer(None) if event.new else None, "message")
+        self.param.watch(lambda event: self._adopt(event.new), "accepted")
+        self.param.watch(lambda _: self._release(offered=None), "refused", onlychanged=False)
+        self.param.watch(self._forget_earlier, "found")
+
+    @property
+    def desk(self) -> Desk:
+        settings = {name: getattr(self, name) for name in OPTIONS}
+        return Desk(self.source, self.reference, settings, self._inherited)
 
     def use(self, path: str | Path) -> None:
+        self._before = self.desk.settings
         self._offer(Source.of_path(path))
 
     def begin_upload(self, announced: Any) -> Upload:
         if self._incoming:
             self._incoming.discard()
+        self._before = self.desk.settings
         self._incoming = Upload(announced)
         return self._incoming
 
     def end_upload(self, upload: Upload, as_reference: bool = False) -> None:
         self._incoming = None
-        if as_reference:
-            self.set_reference(Source.of_upload(upload))
-        else:
-            self._offer(Source.of_upload(upload))
+        (self.set_reference if as_reference else self._offer)(Source.of_upload(upload))
 
     def set_reference(self, reference: Source | None) -> None:
-        previous, self.reference = self.reference, reference
+        self.reference = reference
         self.refresh()
-        if previous:
-            previous.discard()
+        self._release(self._offered)
+
+    def open_anyway(self) -> None:
+        if self.refused:
+            self._adopt(self.refused)
+
+    def go_back(self) -> None:
+        """To the user's earlier file."""
+        if desk := self.earlier:
+            self.earlier = None
+            self._show(OWN, desk)
+
+    def calibrate(self, by_file: bool) -> None:
+        """Settle a `clash`."""
+        self._inherited = False
+        self.param.update({name: BLANK[name] for name in CALIBRATION if by_file}, clash=None)
+        self.refresh()
 
     def defaults(self) -> dict[str, Any]:
-        return super().defaults() | _preset(self.example)
-
-    def options(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in OPTIONS}
-        return {
-            name: value.strip() or None if isinstance(value, str) else value for name, value in values.items()
-        }
+        return super().defaults() | Desk.of(self.example).settings
 
     def refresh(self) -> None:
         if self.source is None:
-            self.job.cancel("Drop a file on the left. A link holds the settings, but never the file.")
-            return
-        options = self.options()
-        key = (self.source, self.reference, tuple(options.values()))
-        self.job.start(partial(work.examine, self.source, self.reference, options, self.preview), key=key)
+            self.job.cancel("Drop a file. A link holds the settings, but never the file.")
+        else:
+            self.job.start(partial(work.examine, self.desk, self.preview), key=self.desk)
 
     def python(self) -> str:
         if self.source is None:
             return "# Drop a file first."
         try:
-            options = self.options() | {"reference": self.reference and self.reference.spelled()}
+            options = self.desk.options | {"reference": self.reference and self.reference.spelled()}
             module = "pdeid.examples" if self.example in EXAMPLES else "pdeid"
             return script(self.source.spelled(), options, self.replay is not None, module)
         except InputError as error:
@@ -142,43 +146,65 @@ class YourDataState(State):
 
     def close(self) -> None:
         super().close()
-        for held in (self._incoming, self._offered, self.accepted, self.reference):
-            if held:
-                held.discard()
+        for held in filter(None, (self._incoming, *self._held)):
+            held.discard()
 
-    def _offer(self, source: Source | None) -> None:
-        if self._offered:
-            self._offered.discard()
-        self._offered = source
-        if source:
-            self.check_job.start(partial(work.check, source))
+    def _offer(self, source: Source) -> None:
+        self.refused = None
+        self._release(source)
+        self.check_job.start(partial(work.check, self._desk_for(source)))
 
-    def _adopt(self, event: param.parameterized.Event) -> None:
-        # A link that was made with an upload has the settings for the file that comes first.
-        keep = self.source is None
-        self._offered, self._example = None, OWN
-        self._show(OWN, {} if keep else _preset(OWN), self.reference if keep else None)
-        if event.old:
-            event.old.discard()
+    def _adopt(self, source: Source) -> None:
+        """Put a new file of the user's own on the screen."""
+        desk = self._desk_for(source)
+        self._left[self._example] = replace(self.desk, settings=self._before)
+        last = self._left.pop(OWN, None)
+        self.check_job.cancel()
+        self.earlier = self.earlier or (last if last and last.source else None)
+        self._show(OWN, desk)
+        self.refused = None
+
+    def _desk_for(self, source: Source) -> Desk:
+        """A new file gets what was typed since its upload began, and what was set while there was none."""
+        own = self.desk if self._example == OWN else self._left.get(OWN)
+        waiting = own if own and own.source is None else Desk.of(OWN)
+        typed = {name: value for name, value in self.desk.settings.items() if value != self._before[name]}
+        settings = waiting.settings | typed
+        return Desk(source, waiting.reference, settings, any(settings[name] for name in CALIBRATION))
 
     def _switch(self, *events: param.parameterized.Event) -> None:
+        given = {event.name: event.new for event in events}
         if self.example != self._example:
-            self._example, given = self.example, {event.name for event in events}
+            replaced = {event.name: event.old for event in events if event.name in OPTIONS}
+            self._left[self._example] = replace(self.desk, settings=self.desk.settings | replaced)
+            desk = self._left.pop(self.example, None) or Desk.of(self.example)
             self.check_job.cancel()
-            self._show(self.example, {k: v for k, v in _preset(self.example).items() if k not in given})
+            self._offered = None
+            self._show(self.example, replace(desk, settings=desk.settings | given))
+        elif "example" not in given:
+            self.clash = None
+            if self.check_job.message:
+                self.check_job.cancel()
 
-    def _show(self, example: str, options: dict[str, Any], reference: Source | None = None) -> None:
-        files = self._files_of(example) | ({"reference": reference} if reference else {})
-        if self.reference and self.reference is not reference:
-            self.reference.discard()
-        self.param.update(NO_RESULTS | files | options, example=example, variables=[], orders={}, movies=[])
+    def _show(self, example: str, desk: Desk) -> None:
+        self._example, self._inherited, self._before = example, desk.inherited, desk.settings
+        files = {"example": example, "source": desk.source, "reference": desk.reference}
+        self.param.update(NO_RESULTS | desk.settings | files)
+        self.job.cancel()
         self.refresh()
+        self._release(self._offered)
 
-    def _files_of(self, example: str) -> dict[str, Source | None]:
-        if example == OWN:
-            return {"source": self.accepted, "reference": None}
-        lamp = EXAMPLES[example].reference
-        return {
-            "source": Source.of_example(example),
-            "reference": Source.of_example(f"{example}/{lamp}") if lamp else None,
-        }
+    def _forget_earlier(self, event: param.parameterized.Event) -> None:
+        if event.new is not None and self._example == OWN:
+            self.earlier, self._inherited = None, False
+            self._release(self._offered)
+
+    def _release(self, offered: Source | None) -> None:
+        """Keep this new file, and delete the uploads that nothing leads back to."""
+        self._offered = offered
+        desks = filter(None, (self.desk, self.earlier, *self._left.values()))
+        files = (offered, self.refused, *(each for desk in desks for each in (desk.source, desk.reference)))
+        needed = set(filter(None, files))
+        for source in self._held - needed:
+            source.discard()
+        self._held = needed

@@ -1,5 +1,6 @@
 """The Your data tab: the preview, the verdict, the evidence, and the replay."""
 
+from functools import partial
 from typing import Any
 
 import panel as pn
@@ -7,16 +8,17 @@ from panel.viewable import Viewable
 
 from pdeid.errors import InputError
 from pdeid.readers import parse_box
-from pdeid.ui.parts import card, column, row, typeset
+from pdeid.ui.buttons import button
+from pdeid.ui.layout import column, line, row, scrolling, share
+from pdeid.ui.parts import card, typeset
 from pdeid.ui.player import MoviePlayer
-from pdeid.ui.tab import Tab
+from pdeid.ui.tab import Tab, follow
 from pdeid.ui.your_data import words
-from pdeid.ui.your_data.controls import controls, follow
-from pdeid.ui.your_data.downloads import downloads
+from pdeid.ui.your_data.controls import controls
 from pdeid.ui.your_data.state import YourDataState
 
 PROSE = """
-:host { container-type: inline-size; } :host > div { font-size: max(14px, 7px + 1.8cqw); }
+:host > div { font-size: clamp(14px, 7px + 1.2cqw, 18px); }
 :host p { margin: 6px 0; } :host h3 { margin: 0; font-size: 1.2em; } :host h4 { margin: 10px 0 0; }
 :host h3.identified { color: var(--pde-accent); } :host h3:not(.identified) { color: var(--pde-warning); }
 :host ul { margin: 2px 0; padding-left: 18px; color: var(--pde-soft); } :host { overflow-wrap: anywhere; }
@@ -33,32 +35,32 @@ class YourDataTab(Tab):
     state: YourDataState
 
     def controls(self) -> dict[str, Viewable]:
-        return controls(self.state) | {"downloads": downloads(self.state)}
+        return controls(self.state)
 
     def results(self) -> Viewable:
         state = self.state
-        top = row(
-            self._preview(), self._verdict(), self._evidence(), styles={"flex": "3 1 0", "min-height": "0"}
-        )
-        results, question = column(top, self._replay()), self._question()
+        top = row(self._preview(), self._verdict(), styles=share(10) | {"min-height": "0"})
+        bottom = row(self._replay(), self._evidence(), styles=share(7) | {"min-height": "0"})
+        axes, clash = self._axes_question(), self._clash_question()
 
         def show() -> None:
-            results.visible, question.visible = not state.orders, bool(state.orders)
+            axes.visible, clash.visible = bool(state.orders), bool(state.clash)
+            top.visible = bottom.visible = not (state.orders or state.clash)
 
-        follow(state, ["orders"], show)
-        return column(results, question)
+        follow(state, ["orders", "clash"], show)
+        state.param.watch(lambda _: self._main.reveal("verdict"), "accepted")
+        state.job.param.watch(lambda event: self._main.reveal("verdict") if event.new else None, "message")
+        return column(top, bottom, axes, clash, css_classes=["spaced", "stacks", "results"])
 
     def _prose(self, text: Any) -> Viewable:
         return pn.pane.HTML(
             text, sizing_mode="stretch_width", margin=0, stylesheets=[PROSE], disable_math=True
         )
 
-    def _card(self, title: str, *content: Any, flex: int, speaks: bool = False, **options: Any) -> Viewable:
+    def _card(self, title: str, *content: Any, speaks: bool = False, **options: Any) -> Viewable:
         """Every card fades while it is out of date, and one of them says why."""
         job = self.state.job
-        box = card(
-            title, *content, styles={"flex": f"{flex} 1 0", "min-height": "0", "min-width": "0"}, **options
-        )
+        box = card(title, *content, **options)
 
         def show() -> None:
             message = words.for_the_tab(job.message) if speaks else ""
@@ -95,18 +97,29 @@ class YourDataTab(Tab):
         player.param.watch(dragged, "box")
         prompt = pn.pane.HTML("Drag to set", css_classes=["soft"], margin=(0, 8, 0, 0), align="center")
         note = pn.bind(words.size, state.param.preview)
-        flex = {"flex": "10 1 0", "min-width": "0"}
-        return card("Preview", player, pn.Row(prompt, target, margin=(6, 0, 0, 0)), note=note, styles=flex)
+        return card(
+            "Preview",
+            player,
+            pn.Row(prompt, target, margin=(6, 0, 0, 0)),
+            note=note,
+            styles=share(8, stacked=400),
+        )
 
     def _verdict(self) -> Viewable:
         state = self.state
         equation = typeset(pn.bind(words.equation, state.param.found), stylesheets=[PROSE])
         figures = self._prose(pn.bind(words.figures, state.param.found, state.param.example))
-        return self._card("Verdict", equation, figures, flex=14, speaks=True)
+        return self._card(
+            "Verdict",
+            scrolling(equation, figures),
+            speaks=True,
+            styles=share(10) | {"min-height": "200px"},
+            tags=["verdict"],
+        )
 
     def _evidence(self) -> Viewable:
         evidence = self._prose(pn.bind(words.evidence, self.state.param.found))
-        return self._card("Evidence", evidence, flex=8)
+        return self._card("Evidence", scrolling(evidence), styles=share(1))
 
     def _replay(self) -> Viewable:
         state = self.state
@@ -118,24 +131,33 @@ class YourDataTab(Tab):
             return f"Simulated from the data's own start and edges: off by {error:.1%} of their spread."
 
         about = pn.bind(note, state.param.replay, state.param.no_replay)
-        return self._card("Replay", MoviePlayer(movies=state.param.movies), flex=2, note=about)
+        return self._card(
+            "Replay", MoviePlayer(movies=state.param.movies), note=about, styles=share(2, stacked=460)
+        )
 
-    def _question(self) -> Viewable:
-        state, player, buttons = self.state, MoviePlayer(), row(sizing_mode="stretch_width")
+    def _axes_question(self) -> Viewable:
+        state, player, buttons = self.state, MoviePlayer(), line()
 
         def choice(dims: str) -> Viewable:
-            button = pn.widgets.Button(
-                label=f"This one: {dims}", color="primary", sizing_mode="stretch_width", margin=(8, 40)
-            )
-            button.on_click(lambda _: setattr(state, "dims", dims))
-            return button
+            return button(f"This one: {dims}", partial(setattr, state, "dims", dims), color="primary")
 
         def show() -> None:
-            player.movies, buttons.objects = list(state.orders.values()), list(map(choice, state.orders))
+            player.movies = [movie | {"title": dims} for dims, movie in state.orders.items()]
+            buttons.objects = list(map(choice, state.orders))
 
         follow(state, ["orders"], show)
         note = "The file does not say which axis is which."
-        return card("Which of these is your data?", player, buttons, job=state.job, note=note)
+        title = "Which of these is your data?"
+        return card(title, buttons, player, job=state.job, note=note, styles=share(1, stacked=560))
+
+    def _clash_question(self) -> Viewable:
+        state = self.state
+        choices = [
+            button(label, partial(state.calibrate, by_file), color="primary")
+            for label, by_file in (("Use the file's", True), ("Keep my settings", False))
+        ]
+        question = self._prose(pn.bind(words.clash, state.param.clash))
+        return card("Which spacing is right?", question, line(*choices, max_width=420), styles=share(1))
 
 
 def _region(box: list[float], preview: Any) -> str:

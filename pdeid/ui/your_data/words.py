@@ -5,7 +5,8 @@ from pdeid.inference.result import Identification
 from pdeid.readers import labelled
 from pdeid.reports import verdict
 from pdeid.reports.page import Html, html, tag
-from pdeid.ui.your_data.state import OPTIONS, YourDataState
+from pdeid.ui.your_data.desk import OPTIONS
+from pdeid.ui.your_data.state import YourDataState
 from pdeid.ui.your_data.work import Preview
 
 
@@ -31,16 +32,24 @@ def figures(found: Identification | None, example: str) -> Html:
     )
     reason = tag("p", verdict.formula(found.reason))
     table = verdict.figures_table(found)
-    return html(*((table, reason) if found.model else (reason, table)), truth)
+    assumed = [tag("li", for_the_tab(sentence)) for sentence in found.assumptions]
+    return html(
+        *((table, reason) if found.model else (reason, table)),
+        truth,
+        *([tag("h4", "Assumed"), tag("ul", *assumed)] if assumed else []),
+    )
 
 
 def evidence(found: Identification | None) -> Html:
-    if found is None:
+    return Html() if found is None else verdict.evidence_list(found)
+
+
+def clash(spacings: tuple[str, str] | None) -> Html:
+    if spacings is None:
         return Html()
-    assumed = (tag("li", for_the_tab(sentence)) for sentence in found.assumptions)
     return html(
-        verdict.evidence_list(found),
-        *([tag("h4", "Assumed"), tag("ul", *assumed)] if found.assumptions else []),
+        tag("p", "The file gives ", tag("b", spacings[0]), "."),
+        tag("p", "Your settings, which were there before it, give ", tag("b", spacings[1]), "."),
     )
 
 

@@ -1,0 +1,46 @@
+"""A file with all that says how to read it. The tab has one for each example, and one for the user's own."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pdeid.examples import EXAMPLES
+from pdeid.readers import Opened
+from pdeid.ui.your_data.source import Source
+
+OWN = "own"
+CALIBRATION = ("dt", "dx", "dy", "times", "time_unit", "length_unit")
+# Each goes to `load` under the same name.
+OPTIONS = ("var", "dims", *CALIBRATION, "frames", "region", "level", "gamma")
+BLANK: dict[str, Any] = {name: None if name in ("dt", "dx", "dy") else "" for name in OPTIONS}
+
+
+@dataclass(frozen=True)
+class Desk:
+    source: Source | None
+    reference: Source | None
+    settings: dict[str, Any]  # Each of the OPTIONS, as its box has it.
+    # The calibration was there before the file, so it may have been meant for another.
+    inherited: bool = False
+
+    @classmethod
+    def of(cls, example: str) -> Self:
+        if example == OWN:
+            return cls(None, None, BLANK)
+        lamp = EXAMPLES[example].reference
+        reference = Source.of_example(f"{example}/{lamp}") if lamp else None
+        return cls(Source.of_example(example), reference, BLANK | EXAMPLES[example].options)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {
+            name: value.strip() or None if isinstance(value, str) else value
+            for name, value in self.settings.items()
+        }
+
+    def without(self, names: Collection[str]) -> Self:
+        return replace(self, settings=self.settings | {name: BLANK[name] for name in names})
+
+    def open(self) -> Opened:
+        assert self.source
+        return self.source.open(**self.options, reference=self.reference and self.reference.find().paths)
