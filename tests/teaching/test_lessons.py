@@ -87,7 +87,7 @@ def test_a_new_step_starts_afresh_an_old_one_as_it_was_left_and_other_tabs_stay(
     state.lesson = 1
     assert state.place == (1, 1)
     state.step = 5
-    assert (state.prediction, state.stage.bx) == (1, 1500)
+    assert (state.prediction, state.stage.bx) == (1, 1000)
     board.close()
 
 

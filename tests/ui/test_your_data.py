@@ -46,7 +46,7 @@ def test_copy_as_python_gives_each_examples_result(name, state):
     state.wait()
     assert state.job.message == "" and state.preview.name == name
     assert copied(state) == state.found
-    assert len(state.movies) == (3 if state.found.equation else 1)
+    assert len(state.movies) == (3 if state.found.model else 1)
 
 
 def test_frames_dropped_in_any_order_with_their_reference(state, monkeypatch):

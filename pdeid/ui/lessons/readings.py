@@ -25,7 +25,7 @@ Readings = dict[str, Any]
 def _playground(state: PlaygroundState) -> Readings:
     if message := state.movie_job.message or state.features_job.message:
         return {"obstacle": message}
-    if state.features_job.running or state.features_job.stale or not state.predictions:
+    if state.u is None or state.features_job.running or state.features_job.stale or not state.predictions:
         return {}
     u, x, curves = np.nan_to_num(state.u.values), state.u.x.values, state.portrait
     height, fifth = np.abs(u[0]).max() or 1, len(x) // 5
