@@ -82,7 +82,7 @@ def test_from_a_bare_array_to_the_downloads(visit, browser, tmp_path, monkeypatc
     reader = Visitor(browser)
     reader.page.set_content(download(page, "Report", tmp_path).read_text(encoding="utf-8"))
     expect(reader.page.get_by_text("equation 5, wave")).to_be_visible()
-    expect(reader.page.locator(".bk-Figure")).to_have_count(7)
+    expect(reader.page.locator(".bk-Figure")).to_have_count(8)
     assert reader.faults == []
     reader.page.context.close()
 

@@ -61,10 +61,12 @@ class Downloads(JSComponent):
         super().__init__(**IN_SIDEBAR)
         self._state, self._made = state, _Made()
         self._job = Job(self._made)
-        self._made.param.watch(lambda event: self._sent(event.new), "file", onlychanged=False)
-        self._job.param.watch(lambda event: self._give_up(event.new) if event.new else None, "message")
+        self._made.param.watch(lambda event: self._send(event.new), "file", onlychanged=False)
+        self._job.param.watch(
+            lambda _: self._give_up(self._job.message) if self._job.message else self._advance(), "ended"
+        )
+        state.job.param.watch(lambda event: self._advance() if event.new else None, "running")
         follow(state.job, ["ended"], self._advance)
-        state.job.param.watch(lambda _: self._advance() if state.job.running else None, "running")
 
     def _handle_msg(self, kind: Any) -> None:
         if kind in FILES and kind not in self.wanted:
@@ -85,11 +87,9 @@ class Downloads(JSComponent):
         name, make = f"{Path(state.preview.name).stem}-{suffix}", prepare(state)
         self._job.start(lambda _: {"file": {"kind": kind, "name": name, "content": make()}})
 
-    def _sent(self, file: dict[str, Any]) -> None:
+    def _send(self, file: dict[str, Any]) -> None:
         self._send_msg(file)
-        self._job.cancel()
         self.wanted = self.wanted[1:]
-        self._advance()
 
     def _give_up(self, reason: str) -> None:
         self._state.refusal, self.wanted = reason, []

@@ -181,7 +181,7 @@ class YourDataState(State):
             self.check_job.cancel()
             self._offered = None
             self._show(self.example, replace(desk, settings=desk.settings | given))
-        elif "example" not in given:
+        elif "example" not in given and any(event.old != event.new for event in events):
             self.clash = None
             if self.check_job.message:
                 self.check_job.cancel()
