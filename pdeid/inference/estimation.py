@@ -65,7 +65,7 @@ class Estimation:
             trials = (
                 dict(zip(inner, (list(inner.values()) + step / 2**n).tolist(), strict=True)) for n in range(5)
             )
-            if (better := next((one for one in trials if self._cost(one) < cost * (1 + 1e-3)), None)) is None:
+            if (better := next((one for one in trials if self._cost(one) < cost * 1.2), None)) is None:
                 break
             inner = better
 
@@ -148,7 +148,7 @@ class Estimation:
         return problem, span, Screen(problem, scaled, None, order).coefficients(order)
 
     def _cost(self, inner: Mapping[str, float]) -> float:
-        """The mean cost of a row, with the `inner` parameters held."""
+        """About the squared misfit, with the `inner` parameters held. Near a pole, noise alone would excuse any."""
         solutions = []
         for name, residual in self.law.residuals.items():
             try:
@@ -157,7 +157,7 @@ class Estimation:
                     solutions.append(solve(*self._posed(name, sums), min(tolerances.SOLVER_SHARES), rounds=2))
             except (ArithmeticError, np.linalg.LinAlgError):
                 return np.inf
-        return sum(one.cost / one.count for one in solutions)
+        return sum((max(one.cost - one.count, 0) + 3 * np.sqrt(2 * one.count)) / one.largest**2 for one in solutions)
 
     def _trials(self) -> Iterator[dict[str, float]]:
         def multiples(name: str) -> Sequence[float]:

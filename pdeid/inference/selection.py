@@ -116,6 +116,13 @@ class Search:
             if self._pruned(other, tolerances.MARGIN) is other
         ]
 
+    def has_one_rate(self) -> bool:
+        """Whether every point follows one rate or one frequency, so that no term in space is needed."""
+        pointwise = frozenset(["u_t", "1", self.catalogue.library.field])
+        choices = [pointwise, pointwise | {"u_tt"}] if "u_t" in self.catalogue.groups else []
+        near = (choice for choice in choices if self._proposals.residuals([choice])[0] < tolerances.MOST_MISFIT**2)
+        return any(fit.misfit + fit.hidden_misfit < tolerances.EXACT_MISFIT for fit in map(self.solved, near))
+
     def _first(self) -> Candidate:
         """The best under weights for equal shares of the common terms and, unless that fits closely, ∇⁴u."""
         common = [key for key, group in self.catalogue.groups.items() if group.common]
@@ -124,7 +131,7 @@ class Search:
         usual = [frozenset(common) - set(LEADS[:n]) for n, lead in enumerate(LEADS) if lead in common]
         first = [*reversed(usual), *self._proposals.steps(self._proposals.grown())]
         best = self._winner(self.solved(frozenset(["diffusion"])), first)
-        if best.misfit > tolerances.EXACT_MISFIT or self.catalogue.library.others:
+        if best.misfit > tolerances.EXACT_MISFIT or best.hidden_misfit > tolerances.MOST_HIDDEN / 2 or self.catalogue.library.others:
             self._proposals = proposals = Proposals(self.catalogue, None, [*common, "fourth"])
             best = self._winner(
                 best, [*proposals.steps(proposals.grown()), *proposals.steps(proposals.pared())]

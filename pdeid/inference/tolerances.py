@@ -24,7 +24,7 @@ LEAST_MISFIT_IF_BRIEF = 0.015  # under eight frames, where derivatives in time a
 LEAST_MISFIT = 1e-4  # the weak form's own integrals, and rounded coordinates, leave this much
 MOST_MISFIT = 0.1  # no equation holds that leaves more; with n chosen terms, more than this over 1 + n
 MOST_COMMON_MISFIT = 0.18  # The paper's terms alone cannot be bent to fit, and real cameras leave this much.
-MOST_HIDDEN = 0.2  # Beyond those, the noise must not be able to hide more of a misfit.
+MOST_HIDDEN = 0.15  # Beyond those, the noise must not be able to hide more of a misfit.
 EXACT_MISFIT = 0.01  # below it, a law holds so well that what follows from it holds too
 # With more misfit, or with a term beyond the eight that is slighter, the fit is also tried without the edges.
 RIM_MISFIT, SLIGHT = 0.01, 0.08
@@ -32,7 +32,7 @@ NOISE_ERROR = 0.1  # how far the noise's variance may be underestimated, as a sh
 
 # No solver's error is allowed more than the first share. Estimates are averaged over all three, with these
 # odds before the data are seen: most data come from instruments, or from solvers far finer than the frames.
-SOLVER_SHARES = {0.1: 0.1, 0.01: 0.3, 3e-4: 0.6}
+SOLVER_SHARES = {0.1: 0.1, 0.01: 0.3, 1e-6: 0.6}
 # A term is reported once it is this large beside the solver's errors that were fitted.
 BESIDE_SOLVER_ERROR = 0.5
 # A wave solver's steps damp short waves as viscosity does, by up to this times c·dt.

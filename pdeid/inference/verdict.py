@@ -82,7 +82,7 @@ def _is_rid_of(inner: Candidate, whole: Candidate) -> bool:
 
 def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
     best, movie = search.best, search.problem.forms[0].movie
-    beyond = not best.reported <= EIGHT
+    beyond = not is_one_of_eight(best)
     if not best.holds or not best.is_lawful:
         doubt = (
             f"No equation of the library holds. The closest leaves {best.misfit:.1%} of its largest "
@@ -122,7 +122,7 @@ def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
         *(
             example
             for example in examples
-            if example.reported > best.reported and (example.is_lawful or example.reported <= EIGHT)
+            if example.reported > best.reported and (beyond or example.is_lawful or example.reported <= EIGHT)
         ),
     )
     for term in TERMS:
@@ -131,16 +131,17 @@ def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
     if len(fits) > 1:
         doubt = f"{len(fits)} equations fit equally well; {_remedy(best, fits)} would settle it."
         return Verdict(search, best, fits, doubt, evidence, notes)
-    if beyond and (doubt := _untested(best, movie)):
+    if beyond and (doubt := _untested(search, movie)):
         return Verdict(search, best, fits, doubt, notes=notes)
     return Verdict(search, best, fits, "", evidence, notes)
 
 
-def _untested(fit: Candidate, movie: Movie) -> str:
+def _untested(search: Search, movie: Movie) -> str:
     """Why an equation beyond the eight proves little by fitting, if it does."""
+    fit = search.best
     if movie.may_change:
         return "Either the field is steady, or it changes too slowly to see; a longer movie would settle it."
-    if fit.reported <= {"u_tt", "u_t", "1", fit.catalogue.library.field}:
+    if fit.reported <= {"u_tt", "u_t", "1", fit.catalogue.library.field} or search.has_one_rate():
         return (
             "Every point follows one rate or frequency, as under any linear law that is driven at it; "
             "a second frequency, or the start-up, would settle it."
