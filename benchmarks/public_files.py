@@ -33,7 +33,9 @@ def field_in(path):
 
 
 def with_noise(data, level, seed, about_mid_range):
-    """A share of each field's root mean square: about zero for weak SINDy, about the mid-range for WeakIdent."""
+    """A share of each field's root mean square: about zero for weak SINDy, about the mid-range for
+    WeakIdent.
+    """
     random = np.random.default_rng(seed)
 
     def noisy(u):

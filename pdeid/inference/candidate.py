@@ -209,6 +209,21 @@ class Candidate(Fitted):
         ]
         return sorted(allowed, key=lambda choice: catalogue.price(choice) - wider[choice])
 
+    def swaps(self) -> list[Choice]:
+        """Each with a group in place of one of its own, along a direction that the data hardly fix."""
+        least, found = min(map(self.balance.size, self.choice)), []
+        for wider, key in ((self.extended(key), key) for key in self.wanted):
+            if wider.size(key) + 6 * wider.error(key) > least:
+                doubtful = (
+                    own
+                    for own in self.catalogue.free(wider.choice)
+                    if own in self.choice and wider.significance(own) < 4 * tolerances.MARGIN
+                )
+                found += [
+                    wider.choice - {own} for own in doubtful if not (wider.choice - {own}).isdisjoint(LEADS)
+                ]
+        return found
+
     @cached_property
     def _absent(self) -> list[int]:
         return self.catalogue.columns(self.catalogue.groups.keys() - self.choice)

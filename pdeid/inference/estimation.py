@@ -148,7 +148,9 @@ class Estimation:
         return problem, span, Screen(problem, scaled, None, order).coefficients(order)
 
     def _cost(self, inner: Mapping[str, float]) -> float:
-        """About the squared misfit, with the `inner` parameters held. Near a pole, noise alone would excuse any."""
+        """About the squared misfit, with the `inner` parameters held. Near a pole, noise alone would
+        excuse any.
+        """
         solutions = []
         for name, residual in self.law.residuals.items():
             try:
@@ -157,7 +159,9 @@ class Estimation:
                     solutions.append(solve(*self._posed(name, sums), min(tolerances.SOLVER_SHARES), rounds=2))
             except (ArithmeticError, np.linalg.LinAlgError):
                 return np.inf
-        return sum((max(one.cost - one.count, 0) + 3 * np.sqrt(2 * one.count)) / one.largest**2 for one in solutions)
+        return sum(
+            (max(one.cost - one.count, 0) + 3 * np.sqrt(2 * one.count)) / one.largest**2 for one in solutions
+        )
 
     def _trials(self) -> Iterator[dict[str, float]]:
         def multiples(name: str) -> Sequence[float]:

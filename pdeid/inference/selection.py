@@ -106,8 +106,13 @@ class Search:
         ]
         behind = self._behind(short, best)
         near = [choice for choice, own in zip(short, behind, strict=True) if own < self._slack(best)]
+        near += [
+            choice
+            for choice in best.swaps()
+            if catalogue.length(choice) <= best.length and catalogue.is_primitive(choice)
+        ]
         # Where very many fit, the likeliest are enough to show it.
-        near = sorted(near, key=catalogue.price)[: 4 * SOLVED_PER_ROUND]
+        near = sorted(dict.fromkeys(near), key=catalogue.price)[: 4 * SOLVED_PER_ROUND]
         return [
             other
             for other in map(self.solved, near)
@@ -120,7 +125,9 @@ class Search:
         """Whether every point follows one rate or one frequency, so that no term in space is needed."""
         pointwise = frozenset(["u_t", "1", self.catalogue.library.field])
         choices = [pointwise, pointwise | {"u_tt"}] if "u_t" in self.catalogue.groups else []
-        near = (choice for choice in choices if self._proposals.residuals([choice])[0] < tolerances.MOST_MISFIT**2)
+        near = (
+            choice for choice in choices if self._proposals.residuals([choice])[0] < tolerances.MOST_MISFIT**2
+        )
         return any(fit.misfit + fit.hidden_misfit < tolerances.EXACT_MISFIT for fit in map(self.solved, near))
 
     def _first(self) -> Candidate:
@@ -130,8 +137,19 @@ class Search:
         # The common terms are always worth a try, however the screen ranks them.
         usual = [frozenset(common) - set(LEADS[:n]) for n, lead in enumerate(LEADS) if lead in common]
         first = [*reversed(usual), *self._proposals.steps(self._proposals.grown())]
-        best = self._winner(self.solved(frozenset(["diffusion"])), first)
-        if best.misfit > tolerances.EXACT_MISFIT or best.hidden_misfit > tolerances.MOST_HIDDEN / 2 or self.catalogue.library.others:
+        best = self.solved(frozenset(["diffusion"]))
+        for choice in first:
+            settled = best.misfit + best.hidden_misfit < 2 * tolerances.EXACT_MISFIT and best.choice <= EIGHT
+            best = (
+                best
+                if settled and self.catalogue.price(choice) > best.price
+                else self._winner(best, [choice])
+            )
+        if (
+            best.misfit > tolerances.EXACT_MISFIT
+            or best.hidden_misfit > tolerances.MOST_HIDDEN / 2
+            or self.catalogue.library.others
+        ):
             self._proposals = proposals = Proposals(self.catalogue, None, [*common, "fourth"])
             best = self._winner(
                 best, [*proposals.steps(proposals.grown()), *proposals.steps(proposals.pared())]
