@@ -44,6 +44,9 @@ def by_simulation(law: Law, repeats: list[xr.Dataset], start: Estimate | None) -
         return found
     if not found.holds and start.holds and found.misfit < UNSURE:
         found = replace(found, holds=True, reason=start.reason)
+    # Of two that hold, the more precise stands. Open parameters have no precision to compare.
+    if start.intervals:
+        return found
     spans = [np.log(np.diag(one.covariance)).sum() for one in (found, start)]
     return None if found.holds and start.holds and spans[0] > spans[1] else found
 
