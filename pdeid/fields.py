@@ -13,6 +13,7 @@ import numpy as np
 import xarray as xr
 
 from pdeid.errors import InputError
+from pdeid.units import symbol
 
 AXES = ("t", "x", "y", "z")
 MOVIE_AXES = AXES[:3]  # those of the paper's method
@@ -150,9 +151,9 @@ def coordinate(u: xr.DataArray | xr.Dataset, axis: str) -> np.ndarray:
     if axis not in u.coords:
         return np.arange(u.sizes[axis], dtype=float)
     points = u.coords.variables[axis]
-    if points.dtype.kind == "M":
+    if _holds_dates(points):
         dates = points.to_index()
-        return np.asarray((dates - dates.min()) / np.timedelta64(1, "s"))
+        return np.asarray((dates - dates.min()).total_seconds())
     if points.dtype.kind == "m":
         return points.values / np.timedelta64(1, "s")
     if points.dtype.kind not in "iuf":
@@ -176,9 +177,14 @@ def unit(u: xr.DataArray | xr.Dataset, axis: str) -> str | None:
     if axis not in u.coords:
         return "frame" if axis == "t" else "px"
     points = u.coords.variables[axis]
-    if points.dtype.kind in "Mm":
-        return "s"
-    return str(points.attrs.get("units") or "") or None
+    return "s" if points.dtype.kind == "m" or _holds_dates(points) else symbol(points.attrs.get("units"))
+
+
+def _holds_dates(points: xr.Variable) -> bool:
+    """In any calendar."""
+    return points.dtype.kind == "M" or (
+        points.dtype.kind == "O" and isinstance(points.to_index(), xr.CFTimeIndex)
+    )
 
 
 def assumptions(u: xr.DataArray | xr.Dataset) -> tuple[str, ...]:

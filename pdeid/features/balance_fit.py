@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pdeid.inference.solving import LEAK, spectrum
+from pdeid.inference.columns import LEAK
+from pdeid.inference.solving import spectrum
 from pdeid.weak_form.basis import Basis, RowNoise
 from pdeid.weak_form.rows import signal_to_noise, standing_out, usefulness
 

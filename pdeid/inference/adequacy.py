@@ -6,7 +6,8 @@ from pdeid.inference import tolerances
 from pdeid.inference.candidate import Fitted
 from pdeid.inference.catalogue import Catalogue, library_for
 from pdeid.inference.estimation import Estimation, residual_of
-from pdeid.inference.solving import Solution, solve
+from pdeid.inference.solution import Solution
+from pdeid.inference.solving import solve
 
 
 def objection(estimation: Estimation) -> tuple[float, str]:

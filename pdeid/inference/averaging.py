@@ -7,7 +7,8 @@ import numpy as np
 
 from pdeid.inference import tolerances
 from pdeid.inference.problem import Problem
-from pdeid.inference.solving import Solution, solve
+from pdeid.inference.solution import Solution
+from pdeid.inference.solving import solve
 
 UNBOUNDED = 1e4  # the error, in largest terms, along a direction that the data do not fix
 

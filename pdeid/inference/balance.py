@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from pdeid.inference.catalogue import Catalogue, Choice
-from pdeid.inference.solving import Solution
+from pdeid.inference.solution import Solution
 
 
 @dataclass(frozen=True, eq=False)

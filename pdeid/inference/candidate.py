@@ -9,7 +9,8 @@ from pdeid.inference import tolerances
 from pdeid.inference.balance import Balance
 from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice
 from pdeid.inference.score_test import ScoreTest
-from pdeid.inference.solving import Solution, row_variance, solve
+from pdeid.inference.solution import Solution, row_variance
+from pdeid.inference.solving import solve
 from pdeid.inference.stability import is_well_posed
 
 
@@ -178,6 +179,16 @@ class Candidate(Fitted):
         if self.reported <= EIGHT:
             return self.is_well_posed or "u_tt" not in self.reported
         return self.is_well_posed and self.numbers.get("d", (0, 0))[0] >= 0
+
+    @property
+    def is_one_of_eight(self) -> bool:
+        """With e, d and c of one sign."""
+        signs_agree = all(value > 0 for name, (value, _) in self.numbers.items() if name in ("e", "d", "c"))
+        return "diffusion" in self.reported and self.reported <= EIGHT and signs_agree
+
+    @property
+    def most_misfit(self) -> float:
+        return self.misfit + self.hidden_misfit
 
     @property
     def hidden_misfit(self) -> float:

@@ -18,7 +18,6 @@ from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.quantities import equation_of
 from pdeid.inference.scales import natural_sizes
-from pdeid.inference.verdict import is_one_of_eight
 from pdeid.inference.writing import Written
 
 
@@ -76,7 +75,7 @@ def _named(
     quoted = list(figures(groups, values, field, measurement.axes.lstrip("t")))
     return replace(
         model,
-        name=equation_of(fit).name if is_one_of_eight(fit) else usual_name(groups, values),
+        name=equation_of(fit).name if fit.is_one_of_eight else usual_name(groups, values),
         derived=model.derived | {name: value for name, value, _ in quoted},
         units=model.units | {name: measurement.unit(powers) for name, _, powers in quoted},
     )

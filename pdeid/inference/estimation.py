@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations.calculus import partial
+from pdeid.equations.dimensions import dimensions
 from pdeid.equations.expression import Call, Expression, Symbol, total
 from pdeid.equations.law import Law
 from pdeid.equations.terms import terms_of
@@ -17,7 +18,8 @@ from pdeid.inference.identifiability import Identifiability, identifiability
 from pdeid.inference.parameters import Sums, Target, jacobian, nearest, sums_of
 from pdeid.inference.problem import Problem
 from pdeid.inference.screening import Screen
-from pdeid.inference.solving import Solution, solve
+from pdeid.inference.solution import Solution
+from pdeid.inference.solving import solve
 from pdeid.weak_form.system import WeakForm
 
 # A parameter inside a function is first tried at these multiples of its natural size.
@@ -71,7 +73,12 @@ class Estimation:
 
     @cached_property
     def identifiability(self) -> Identifiability:
-        return identifiability(lambda values: jacobian(self.targets, values), self.values, self.sizes)
+        # A parameter whose dimension the law leaves open has no natural size but its own.
+        open_ = [
+            name for name, powers in dimensions(self.law).items() if powers is None and self.values[name]
+        ]
+        sizes = self.sizes | {name: abs(self.values[name]) for name in open_}
+        return identifiability(lambda values: jacobian(self.targets, values), self.values, sizes)
 
     @cached_property
     def covariance(self) -> np.ndarray:

@@ -16,7 +16,7 @@ from pdeid.inference.identifiability import listed
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
 from pdeid.inference.result import Identification, OneOfEight
-from pdeid.inference.verdict import Verdict, decide, is_one_of_eight
+from pdeid.inference.verdict import Verdict, decide
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import thread_map
@@ -68,7 +68,8 @@ def _found(verdicts: dict[str, Verdict], measurement: Measurement) -> Identifica
         own.doubt if alone else f"For {name}: {own.doubt}" for name, own in verdicts.items() if own.doubt
     ]
     eight = sorted(
-        filter(is_one_of_eight, first.fits * alone), key=lambda fit: (fit.length, equation_of(fit).number)
+        (fit for fit in first.fits if alone and fit.is_one_of_eight),
+        key=lambda fit: (fit.length, equation_of(fit).number),
     )
     found = Identification(
         "undetermined",

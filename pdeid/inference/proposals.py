@@ -7,7 +7,7 @@ import numpy as np
 
 from pdeid.inference.catalogue import LEADS, Catalogue, Choice
 from pdeid.inference.screening import Screen
-from pdeid.inference.solving import Solution
+from pdeid.inference.solution import Solution
 
 BEAM = 10
 

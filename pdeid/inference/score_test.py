@@ -9,7 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pdeid.inference.solving import Rows, Solution, orthonormal
+from pdeid.inference.columns import Columns
+from pdeid.inference.solution import Solution
+from pdeid.inference.solving import orthonormal
 
 
 class ScoreTest:
@@ -19,7 +21,7 @@ class ScoreTest:
         problem, allowed = solution.problem, solution.priors > 0
         errors = problem.errors[:, allowed] * np.sqrt(solution.priors[allowed])
         used = np.flatnonzero(np.abs(np.hstack([own, errors, further])).any(axis=1))
-        rows, coefficients = Rows(problem, used), solution.coefficients[used]
+        rows, coefficients = Columns(problem, used), solution.coefficients[used]
         shared, residual = rows.shared_with(coefficients), coefficients @ rows.columns
         noise = np.abs(coefficients @ shared) + 1e-3 / solution.precisions
         # Only as far as the residual is noise do the columns share it.

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pdeid.inference.columns import Columns
 from pdeid.inference.problem import Problem
-from pdeid.inference.solving import Rows, Solution, spectrum
+from pdeid.inference.solution import Solution
+from pdeid.inference.solving import spectrum
 
 
 class Screen:
@@ -20,7 +22,7 @@ class Screen:
     ):
         errors = problem.errors[:, solution.priors > 0] if solution else problem.errors[:, :0]
         used = np.flatnonzero(np.abs(np.hstack([span, errors])).any(axis=1))
-        rows = Rows(problem, used)
+        rows = Columns(problem, used)
         weights = solution.weights if solution else _even_weights(problem, span[:, even])
         gram, scatter = rows.sums(weights)
         gram += np.diag((1e-6 * problem.sizes_under(weights, 0, used)) ** 2)  # for a column that vanishes
@@ -59,7 +61,7 @@ class Screen:
 
 def _even_weights(problem: Problem, span: np.ndarray) -> np.ndarray:
     used = np.flatnonzero(np.abs(span).any(axis=1))
-    rows, span = Rows(problem, used), span[used].T / np.abs(span).max(axis=0)[:, None]
+    rows, span = Columns(problem, used), span[used].T / np.abs(span).max(axis=0)[:, None]
     each = np.array([rows.covariance(np.outer(column, column)) for column in span]).clip(0)
     each, span = each[each[:, 0] > 0], span[each[:, 0] > 0]
     smoothest = problem.usefulness / (each / each[:, :1]).sum(axis=0)

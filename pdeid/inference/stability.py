@@ -5,11 +5,8 @@ from itertools import product
 
 import numpy as np
 
+from pdeid.inference import tolerances
 from pdeid.inference.problem import Problem
-
-# How far the least of the highest derivatives' symbol must stay above zero, as a share of its largest.
-# A rank-one tensor still gives a wave along one direction, but no steady field.
-LEAST_IN_TIME, LEAST_IF_STEADY = -0.05, 0.1
 
 
 def is_well_posed(problem: Problem, coefficients: np.ndarray) -> bool:
@@ -32,7 +29,7 @@ def is_well_posed(problem: Problem, coefficients: np.ndarray) -> bool:
     highest = {
         in_time: symbols[in_time, in_space] * sign for in_time, in_space in sorted(symbols) if in_space
     }
-    least = LEAST_IN_TIME if order else LEAST_IF_STEADY
+    least = tolerances.LEAST_SYMBOL if order else tolerances.LEAST_STEADY_SYMBOL
     return all(symbol.min() > least * np.abs(symbol).max() for symbol in highest.values())
 
 

@@ -113,6 +113,7 @@ def test_coefficients_follow_the_units(time, length, origin):
     [
         pd.date_range("2024-03-01", periods=50, freq="2min"),
         pd.date_range("2024-03-01", periods=50, freq="2min", tz="Europe/Paris"),
+        xr.date_range("2024-02-30 23:00", periods=50, freq="2min", calendar="360_day", use_cftime=True),
         pd.timedelta_range(0, periods=50, freq="2min"),
     ],
 )
@@ -122,6 +123,11 @@ def test_dates_give_coefficients_per_second(t):
     )
     assert found.coefficients["c"] == pytest.approx(0.01 / (49 * 120), rel=0.001)
     assert (found.units["c"], found.units["bx"], found.units["decay_time"]) == ("mm²/s", "mm/s", "s")
+
+
+def test_two_spellings_are_one_unit():
+    u = DRIFT.assign_coords(x=DRIFT.x.assign_attrs(units="m"), y=DRIFT.y.assign_attrs(units="meters"))
+    assert identify(u.assign_coords(t=u.t.assign_attrs(units="seconds"))).units["c"] == "m²/s"
 
 
 def test_assumptions_are_stated():

@@ -132,6 +132,13 @@ def test_parameters_that_cannot_be_told_apart_are_named(equation, open_, combina
     json.dumps(model.to_dict(), allow_nan=False)
 
 
+def test_an_open_parameter_is_named_however_small_it_is():
+    u = noisy(movie(heat(0.02)), 0.02, 0)
+    model = pdeid.fit(u.assign_coords(t=u.t * 1e7), "C*u_t = k*lap(u)")
+    assert np.isinf([model.intervals["C"], model.intervals["k"]]).all()
+    assert model.derived["C/k"] == pytest.approx(5e8, rel=0.01)
+
+
 @pytest.mark.parametrize("noise", [0, 0.05])
 def test_one_mode_fixes_only_its_rate(noise):
     model = pdeid.fit(noisy(movie(heat(0.1, MODES[:1])), noise, 0), "u_t = D*lap(u) - k*u")

@@ -10,11 +10,11 @@ import numpy as np
 from pdeid.equations.calculus import partial
 from pdeid.equations.expression import Atom, Expression
 from pdeid.equations.law import Law
+from pdeid.inference.columns import LEAK
 from pdeid.inference.maps.pieces import INTEGRAL, Piece, pieces_of, unknowns_in
 from pdeid.inference.maps.rows import Rows
 from pdeid.inference.maps.samples import Curve, Draw, Sample
 from pdeid.inference.maps.splines import Spline
-from pdeid.inference.solving import LEAK
 
 NUMBER = Spline()
 KEPT_COLUMNS = 150  # of one spline; finer ones are used once
