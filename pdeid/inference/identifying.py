@@ -13,7 +13,9 @@ from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
 from pdeid.inference.discovered import discovered
 from pdeid.inference.examination import movies_of, notes_on, weak_forms
 from pdeid.inference.identifiability import listed
+from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
+from pdeid.inference.model import Model
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
 from pdeid.inference.result import Identification, OneOfEight
 from pdeid.inference.verdict import Verdict, decide
@@ -59,7 +61,15 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
         *(n for v in verdicts for n in v.notes),
     ]
     measurement = replace(measurement, assumptions=tuple(dict.fromkeys([*measurement.assumptions, *notes])))
+    if with_map := mapped(verdicts[0], measurement):
+        return _with_map(*with_map)
     return _found(dict(zip(names, verdicts, strict=True)), measurement)
+
+
+def _with_map(model: Model, rival: str) -> Identification:
+    reason = f"Beyond the eight equations it has {rival}, and no other kind of map fits as well."
+    found = Identification("outside", reason, rival=rival, assumptions=model.assumptions, misfit=model.misfit)
+    return replace(found, model=model, models=(model,))
 
 
 def _found(verdicts: dict[str, Verdict], measurement: Measurement) -> Identification:

@@ -1,11 +1,12 @@
 """The errors of a fit with unknown functions, and where the data measure those at all."""
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from pdeid.inference import tolerances
+from pdeid.inference.maps.pieces import INTEGRAL, unknowns_in
 from pdeid.inference.maps.regression import Regression
 from pdeid.inference.maps.samples import Draw
 from pdeid.inference.maps.smoothness import inverse
@@ -14,11 +15,24 @@ DRAWS = 24
 # A function is measured where the data would fix a random one of this correlation length, as a share of the
 # region, and of the size of the largest term: to within this share of its standard deviation.
 RESOLUTION, FIXED_TO = 0.06, 0.4
+SOURCE_SIZE = 10.0  # A source needs no stirring, and may be as large as the largest term in one spot alone.
 SURELY = 1.5  # times its noise, a column is no longer noise
 
 
-def covariance_of(fit: Regression) -> np.ndarray:
-    """Of θ: from the noise, from what smoothing may have hidden, and from the model's own error.
+class Errors(NamedTuple):
+    """Covariances of θ: the estimate's, and a rough function's before and after the data."""
+
+    covariance: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+
+def errors_of(fit: Regression) -> Errors:
+    return Errors(_covariance(fit), *_ignorance(fit))
+
+
+def _covariance(fit: Regression) -> np.ndarray:
+    """From the noise, from what smoothing may have hidden, and from the model's own error.
 
     Rows are not independent, nor is the noise even, so its effect is drawn.
     """
@@ -31,22 +45,26 @@ def covariance_of(fit: Regression) -> np.ndarray:
         )
         scores.append(design.terms(draws, fit.theta).sum(axis=0) * fit.root @ fit.columns)
     noise = np.transpose(scores) @ scores / DRAWS + fit.noise * fit.scatter / len(design.copies)
-    model_error = (
-        max(fit.unseen_excess, (tolerances.LEAST_MISFIT * fit.largest) ** 2) / tolerances.MISFIT_DEGREES
-    )
+    model_error = fit.cautious_variance - fit.level
     middle = (fit.noise * noise + model_error * fit.gram) / fit.variance**2 + fit.prior
     return fit.covariance @ (middle + fit.anchors) @ fit.covariance
 
 
-def ignorance_of(fit: Regression) -> tuple[np.ndarray, np.ndarray]:
-    """The covariance of θ before and after the data, for functions with no more smoothness than RESOLUTION.
+def _ignorance(fit: Regression) -> tuple[np.ndarray, np.ndarray]:
+    """For functions with no more smoothness than RESOLUTION.
 
     The chosen smoothness will not do for this: it makes a map that is level where seen certain elsewhere too.
     """
+    carried = (piece for piece in fit.design.pieces if piece.function.varies)
+    stirred = {name for piece in carried for name, _ in unknowns_in(piece.factor).values()}
+    stirred |= {piece.curve.lstrip(INTEGRAL) for piece in fit.design.pieces}
     blocks = []
     for name, spline in fit.design.splines.items():
         gaps = [np.subtract.outer(*[np.arange(k.count_) / (k.count_ - k.degree)] * 2) for k in spline.knots]
         kernels = [np.exp(-((gap / RESOLUTION) ** 2) / 2) + 0.02 * (gap == 0) for gap in gaps]
-        blocks.append(reduce(np.kron, kernels, np.array([[fit.sizes[name] ** 2]])))
+        size = fit.sizes[name] * (1 if name in stirred else SOURCE_SIZE)
+        blocks.append(reduce(np.kron, kernels, np.array([[size**2]])))
     before = linalg.block_diag(*blocks)
-    return before, inverse(fit.information(SURELY * fit.noise) / fit.variance + inverse(before) + fit.anchors)
+    return before, inverse(
+        fit.information(SURELY * fit.noise, least=True) / fit.variance + inverse(before) + fit.anchors
+    )

@@ -12,6 +12,7 @@ from pdeid.equations.expression import Atom, Expression
 from pdeid.equations.law import Law
 from pdeid.inference.columns import LEAK
 from pdeid.inference.maps.pieces import INTEGRAL, Piece, pieces_of, unknowns_in
+from pdeid.inference.maps.recovery import START, source_of, with_immobile_part
 from pdeid.inference.maps.rows import Rows
 from pdeid.inference.maps.samples import Curve, Draw, Sample
 from pdeid.inference.maps.splines import Spline
@@ -24,11 +25,12 @@ Samples = Sequence[Sample | Draw]  # one for each repeat
 class Design:
     """Its rows are those of each repeat, for one equation after another. θ holds all the coefficients.
 
-    The unknown functions share a `budget` of coefficients.
+    The unknown functions share a `budget` of coefficients. An immobile part decays at the rate `fading`.
     """
 
-    def __init__(self, law: Law, repeats: Sequence[Rows], budget: float) -> None:
-        self.law, self.repeats = law, repeats
+    def __init__(self, law: Law, repeats: Sequence[Rows], budget: float, fading: float = 0) -> None:
+        self.law, self.repeats, self.fading = law, repeats, fading
+        self.source, law = source_of(law), with_immobile_part(law)
         forms = [rows.form for rows in repeats]
         scales = tuple(forms[0].movie.scales.items())
         self.equations = [
@@ -67,6 +69,16 @@ class Design:
             for part in piece.factor.parts.items()
         )
 
+    def taken_from(self, other: "Design", theta: np.ndarray) -> np.ndarray:
+        """The θ that comes nearest to another design's. What that one lacks is zero."""
+        found = np.zeros(self.size)
+        for name in self.splines.keys() & other.splines.keys():
+            own, theirs, values = self.splines[name], other.splines[name], theta[other.places[name]]
+            found[self.places[name]] = (
+                own.taken_from(theirs, values) if own.over == theirs.over else values.mean()
+            )
+        return found
+
     def blocks(self) -> Iterator[tuple[int, int, slice]]:
         """Each equation and repeat, by their places, with its rows."""
         start = 0
@@ -74,12 +86,12 @@ class Design:
             for repeat, rows in enumerate(self.repeats):
                 yield equation, repeat, slice(start, start := start + len(rows))
 
-    def terms(self, samples: Samples, theta: np.ndarray) -> np.ndarray:
-        """(term, row). Their sum is the residual."""
+    def terms(self, samples: Samples, theta: np.ndarray, offsets: bool = True) -> np.ndarray:
+        """(term, row). Their sum is the residual. `offsets` are the pieces with no field in them."""
         found = np.zeros((max(map(len, self.equations)), len(self.usefulness)))
         for equation, repeat, span in self.blocks():
             for place, term in enumerate(self.equations[equation]):
-                for piece in term:
+                for piece in (one for one in term if offsets or one.curve or one.function.varies):
                     curve = self._curve(piece, theta)
                     column = self._columns(self.repeats[repeat], samples[repeat], piece, theta, curve)
                     found[place, span] += column[:, 0]
@@ -124,6 +136,11 @@ class Design:
                 found[span] += rows.variances(list(own), pairs, noise.fixed / noise.long_wave)
         return found + 1e-12 * found.mean()
 
+    def course(self, rows: Rows) -> np.ndarray:
+        """Of an immobile part, over the frames. It has one entry if it is steady."""
+        t = rows.form.movie.points["t"]
+        return np.exp(-self.fading * (t - t[0])) if self.fading else np.ones(1)
+
     def _curve(self, piece: Piece, theta: np.ndarray) -> Curve | None:
         name = piece.curve.lstrip(INTEGRAL)
         return Curve(self.splines[name], theta[self.places[name]], -(name != piece.curve)) if name else None
@@ -132,6 +149,8 @@ class Design:
         points, unknowns = rows.form.movie.points, unknowns_in(factor)
 
         def value_of(atom: Atom) -> np.ndarray:
+            if atom == START:
+                return np.multiply.outer(self.course(rows), rows.start)
             if atom not in unknowns:
                 return points[str(atom)].reshape([-1 if axis == str(atom) else 1 for axis in points])
             name, axes = unknowns[atom]

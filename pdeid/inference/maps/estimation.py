@@ -22,25 +22,24 @@ COARSE_STEPS, FINE_STEPS = 3, 4
 REVISIONS = 4, 8  # of the smoothness, in a coarse and in a fine step
 
 
-def estimate(law: Law, forms: Sequence[WeakForm], sizes: Mapping[str, float]) -> Regression:
-    """`sizes` are the unknowns' natural ones."""
+def estimate(
+    law: Law, forms: Sequence[WeakForm], sizes: Mapping[str, float], fading: float = 0
+) -> Regression:
+    """`sizes` are the unknowns' natural ones. `fading` is as for `Design`."""
     finer = [_finer(form, orders_of(law)) for form in forms]
     repeats = [Rows(form, law.fields, MOST_ROWS, COPIES, n) for n, form in enumerate(finer)]
-    design = Design(law, repeats, COARSE)
+    design = Design(law, repeats, COARSE, fading)
     start = sizes if design.is_linear else _as_numbers(law, forms, sizes)
     if design.is_homogeneous:
         start = {**start, next(iter(law.unknowns)): 1.0}
-    theta = np.concatenate([np.full(spline.size, start[name]) for name, spline in design.splines.items()])
+    theta = np.concatenate(
+        [np.full(spline.size, start.get(name, 0.0)) for name, spline in design.splines.items()]
+    )
     for _ in range(COARSE_STEPS * (1 if design.is_linear else 2)):
         theta = Regression(design, theta, REVISIONS[0]).theta
 
-    fine = Design(law, repeats, FINE)
-    theta = np.concatenate(
-        [
-            own.taken_from(design.splines[name], theta[design.places[name]])
-            for name, own in fine.splines.items()
-        ]
-    )
+    fine = Design(law, repeats, FINE, fading)
+    theta = fine.taken_from(design, theta)
     for _ in range(1 if design.is_linear else FINE_STEPS):
         fit = Regression(fine, theta, REVISIONS[1])
         step, theta = fit.theta - theta, fit.theta

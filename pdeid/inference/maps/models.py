@@ -1,4 +1,4 @@
-"""A fit with unknown functions as a Model: maps on the data's own coordinates, with their bands."""
+"""A fit with unknown functions as a Model."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from pdeid import fields
+from pdeid.equations import calculus
 from pdeid.equations.dimensions import dimensions
+from pdeid.equations.expression import Symbol
 from pdeid.equations.law import Law
 from pdeid.inference import tolerances
 from pdeid.inference.examination import notes_on
-from pdeid.inference.maps.bands import FIXED_TO, covariance_of, ignorance_of
+from pdeid.inference.maps.bands import errors_of
 from pdeid.inference.maps.estimation import estimate
+from pdeid.inference.maps.functions import function_of
+from pdeid.inference.maps.recovery import IMMOBILE, immobile_fraction, is_a_dark_spot
 from pdeid.inference.maps.regression import Regression
-from pdeid.inference.maps.splines import Spline
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.scales import natural_sizes
-from pdeid.preparation.movie import Movie
 from pdeid.weak_form.system import WeakForm
 
-Z = 1.959964  # standard errors in a 95% band
-CURVE_POINTS = 101
+Z = 1.959964  # standard errors in a 95% interval
 
 
 def fit_with_maps(text: str, law: Law, measurement: Measurement, forms: Sequence[WeakForm]) -> Model:
@@ -32,42 +32,43 @@ def fit_with_maps(text: str, law: Law, measurement: Measurement, forms: Sequence
 
 
 def model_of(text: str, fit: Regression, measurement: Measurement) -> Model:
-    design, law = fit.design, fit.design.law
-    forms = [rows.form for rows in design.repeats]
-    covariances = covariance_of(fit), *ignorance_of(fit)
+    design, law, errors = fit.design, fit.design.law, errors_of(fit)
     units = {name: measurement.unit(powers) for name, powers in dimensions(law).items()}
-    parameters, intervals, unknown = dict[str, Any](), dict[str, tuple[Any, Any]](), []
-    for name, spline in design.splines.items():
-        place = design.places[name]
-        own = [one[place, place] for one in covariances]
-        if spline.over:
-            value, error = _function(spline, fit.theta[place], own, forms, measurement)
-            attrs = {"units": units[name]} if units[name] else {}
-            value, low, high = (
-                one.rename(name).assign_attrs(attrs) for one in (value, value - Z * error, value + Z * error)
-            )
-            parameters[name], intervals[name] = value, (low, high)
-            unknown += [name] * bool(value.isnull().all())
-        else:
-            number, spread = fit.theta[place].item(), Z * np.sqrt(own[0].item())
-            parameters[name], intervals[name] = number, (float(number - spread), float(number + spread))
+    figures: dict[str, tuple[Any, Any]] = {}
+    for name in law.parameters:
+        place = design.places[name].start
+        figures[name] = float(fit.theta[place]), float(np.sqrt(errors.covariance[place, place]))
+    for name in law.unknowns:
+        value, error = function_of(name, design, fit.theta, errors, measurement.repeats[0])
+        figures[name] = value.assign_attrs({"units": units[name]} if units[name] else {}), error
+    derived = mobile_fraction(fit, errors.covariance)
+    with xr.set_options(keep_attrs=True):
+        intervals = {
+            name: (one - Z * error, one + Z * error) for name, (one, error) in (figures | derived).items()
+        }
 
-    residuals = _residuals(fit)
-    holds, sentences = fit.misfit <= tolerances.MOST_MISFIT, []
-    if not holds:
+    residuals, sentences = _residuals(fit), []
+    if not (holds := fit.misfit <= tolerances.MOST_MISFIT / 2):
         sentences.append(f"The data ask for more: the misfit is largest near {_worst(residuals[0])}.")
-    if unknown:
+    if unknown := [name for name in law.unknowns if figures[name][0].isnull().all()]:
         sentences.append(f"The data do not fix {' or '.join(unknown)} anywhere.")
-    notes = notes_on(measurement.repeats, forms)
+    notes = notes_on(measurement.repeats, [rows.form for rows in design.repeats])
     if design.is_homogeneous:
         notes.append(
             f"The equation leaves the scale of {next(iter(law.unknowns))} open: its mean is set to about 1."
         )
+    notes += ["For the mobile fraction, the first frame is taken as the one just after the bleach."] * bool(
+        derived
+    )
+    notes += ["The immobile part fades with the rest, and the source is its mean over time."] * bool(
+        design.fading
+    )
     return Model(
         text,
-        parameters,
+        {name: value for name, (value, _) in figures.items()},
         intervals=intervals,
-        units=units,
+        units=units | dict.fromkeys(derived, ""),
+        derived={name: value for name, (value, _) in derived.items()},
         misfit=fit.misfit,
         holds=holds,
         reason=" ".join(sentences),
@@ -78,55 +79,24 @@ def model_of(text: str, fit: Regression, measurement: Measurement) -> Model:
     )
 
 
-def _function(
-    spline: Spline,
-    coefficients: np.ndarray,
-    covariances: list[np.ndarray],
-    forms: list[WeakForm],
-    measurement: Measurement,
-) -> tuple[xr.DataArray, xr.DataArray]:
-    """Its values, NaN where they are not measured, and their standard errors."""
-    first, name = measurement.repeats[0], spline.over[0]
-    if name in (scales := forms[0].movie.scales):
-        (level, spread), (knots,) = scales[name], spline.knots
-        points = {name: np.linspace(knots.low, knots.high, CURVE_POINTS)}
-        coords = {name: xr.Variable(name, level + spread * points[name], first[name].attrs)}
-        shown = _reached(points[name], name, forms)
-    else:
-        points = {axis: fields.coordinate(first, axis) for axis in spline.over}
-        coords = {axis: first[axis].variable for axis in spline.over if axis in first.coords}
-        shown = np.any([_covered(form.movie, points) for form in forms], axis=0)
-    error, before, after = (spline.deviations(one, points) for one in covariances)
-    values = np.where(shown & (after < FIXED_TO * before), spline.values(coefficients, points), np.nan)
-    order = [dim for dim in next(iter(first.values())).dims if dim in points]
-    value, errors = (
-        xr.DataArray(own, coords, list(points)).transpose(*order, ...) for own in (values, error)
-    )
-    return value, errors
+def mobile_fraction(fit: Regression, covariance: np.ndarray) -> dict[str, tuple[float, float]]:
+    """With its standard error, if the start is a dark spot and the source is mostly what stays of it."""
+    design = fit.design
+    if not (design.source and (immobile := immobile_fraction(design.law, design.source))):
+        return {}
+    numbers = {name: fit.theta[design.places[name].start] for name in immobile.names("parameter")}
+    gradient = np.zeros(design.size)
+    for name in numbers:
+        slope = calculus.partial(immobile, Symbol(name, "parameter"))
+        gradient[design.places[name]] = slope.substituted(numbers).number
+    fraction, error = immobile.substituted(numbers).number, np.sqrt(gradient @ covariance @ gradient)
 
-
-def _reached(points: np.ndarray, name: str, forms: list[WeakForm]) -> np.ndarray:
-    """Which values a field takes, beyond those that only its noise reaches."""
-    ends = []
-    for form in forms:
-        values, noise = form.movie.values[name][:, form.movie.valid], form.noise[name]
-        own = np.array([values.min(), values.max()])
-        ends.append(own + np.array([3, -3]) * np.sqrt(noise.point * noise.relative(own)))
-    return (np.min(ends, axis=0)[0] <= points) & (points <= np.max(ends, axis=0)[1])
-
-
-def _covered(movie: Movie, points: dict[str, np.ndarray]) -> np.ndarray:
-    """Which of the points lie on the part of the field that a movie holds."""
-    valid = np.broadcast_to(movie.valid, (1, *movie.valid.shape))
-    covered: Any = valid.any(axis=tuple(n for n, axis in enumerate(movie.points) if axis not in points))
-    for place, (axis, wanted) in enumerate(points.items()):
-        own = movie.points[axis]
-        index = np.interp(wanted, own, np.arange(len(own))).round().astype(int)
-        within = (own[0] <= wanted) & (wanted <= own[-1])
-        covered = covered.take(index, place, mode="clip") & within.reshape(
-            -1, *[1] * (len(points) - place - 1)
-        )
-    return covered
+    spot, rest = (design.places[name] for name in (IMMOBILE.name, design.source.name))
+    uniform = fit.columns[:, rest].sum(axis=1, keepdims=True)
+    spot, rest = (fit.columns[:, place] @ fit.theta[place] for place in (spot, rest))
+    rest = rest - uniform @ np.linalg.lstsq(uniform, rest)[0]
+    is_spot = is_a_dark_spot(design.repeats[0].form.movie) and rest @ rest < spot @ spot / 4
+    return {"mobile_fraction": (1 - fraction, float(error))} if is_spot and 0 < fraction < 1 else {}
 
 
 def _residuals(fit: Regression) -> list[xr.Dataset]:

@@ -14,6 +14,7 @@ from pdeid.inference.maps.smoothness import Smoothness, inverse
 
 # A misfit that is not noise counts as this many independent errors, when the smoothness is chosen.
 MISFIT_ROWS = 200.0
+LEAST_MISFIT = 3e-4  # of the largest term: the integrals of splines leave this much
 # The noise in the columns disturbs the score by this many times its own products: it also meets the
 # residual's noise, which is its kin, and the drawn copies have chance of their own.
 NOISE_IN_SCORE = 2.5
@@ -74,19 +75,35 @@ class Regression:
         return float(np.sqrt(3 * (1 + 1 / len(self.design.copies)) * useful @ useful) / useful.sum())
 
     @cached_property
+    def term_sizes(self) -> np.ndarray:
+        """Without their noise, in the order of the equation."""
+        return self._term_sizes(self.theta)
+
+    @property
     def largest(self) -> float:
-        """The largest term, without its noise."""
-        return self._largest(self.theta)
+        return float(self.term_sizes.max())
+
+    @property
+    def level(self) -> float:
+        """The variance that the noise gives a row."""
+        return self.noise * self.noise_cost / float(self.design.usefulness.sum())
+
+    @property
+    def cautious_variance(self) -> float:
+        """For judging terms, where a misfit counts as a few errors only."""
+        return (
+            self.level
+            + max(self.unseen_excess, (LEAST_MISFIT * self.largest) ** 2) / tolerances.MISFIT_DEGREES
+        )
 
     @cached_property
     def unseen_excess(self) -> float:
         """What is surely not noise in the rows, when each is predicted by a fit to the others alone."""
         leverage = np.einsum("ij,ij->i", self.columns @ self._plain_inverse, self.columns) / self.variance
         gain, useful = 1 / (1 - leverage).clip(0.01), self.design.usefulness
-        level = self.noise * self.noise_cost / useful.sum()
         spread = np.sqrt(3 * (useful * gain) @ (useful * gain) + (useful @ gain * self.chance) ** 2 / 2)
         most = (1 + tolerances.NOISE_ERROR) * useful @ gain + 3 * spread
-        return float(max(np.sum((self.residual * gain) ** 2) - level * most, 0))
+        return float(max(np.sum((self.residual * gain) ** 2) - self.level * most, 0))
 
     @property
     def excess(self) -> float:
@@ -96,9 +113,23 @@ class Regression:
         )
 
     @property
+    def hidden_misfit(self) -> float:
+        """How large a misfit the noise could hide, as a share of the largest term."""
+        return (
+            float(np.sqrt(self.noise * self.noise_cost * (tolerances.NOISE_ERROR + 3 * self.chance)))
+            / self.largest
+        )
+
+    @property
     def misfit(self) -> float:
         """On rows that the fit did not see, as a share of the largest term."""
         return min(float(np.sqrt(self.unseen_excess)) / self.largest, 1.0)
+
+    @property
+    def fair_cost(self) -> float:
+        """The cost beyond the noise's, without what fitting the chance in the columns has gained."""
+        chance = 2 * NOISE_IN_SCORE * self.noise * float(np.vdot(self.covariance, self.scatter))
+        return self.cost - self.noise * self.noise_cost + self._damping + chance
 
     @cached_property
     def occam(self) -> float:
@@ -112,12 +143,15 @@ class Regression:
             spent -= np.linalg.slogdet(own @ self.prior[place, place][1:, 1:])[1]
         return spent
 
-    def information(self, noise: float) -> np.ndarray:
-        """The columns' products less so many times their noise's. No direction has less than none."""
+    def information(self, noise: float, least: bool = False) -> np.ndarray:
+        """The columns' products less so many times their noise's.
+
+        Where chance makes that negative, it is taken as positive, which damps a step; or at `least`, as zero.
+        """
         scale = np.sqrt(np.diag(self.gram + noise * self.scatter))
         scale = np.maximum(scale, 1e-150)
         powers, ways = np.linalg.eigh((self.gram - noise * self.scatter) / scale / scale[:, None])
-        root = ways[:, powers > 0] * np.sqrt(powers[powers > 0]) * scale[:, None]
+        root = ways * np.sqrt(powers.clip(0) if least else np.abs(powers)) * scale[:, None]
         return root @ root.T
 
     @cached_property
@@ -139,21 +173,21 @@ class Regression:
             anchors[place, place] += np.outer(mean, mean) / (1e-6 * self.sizes[name]) ** 2
         return anchors
 
-    def _largest(self, theta: np.ndarray) -> float:
+    def _term_sizes(self, theta: np.ndarray) -> np.ndarray:
         design = self.design
         data, noise = (
-            ((design.terms(own, theta) * self.root) ** 2).sum(axis=1)
+            ((design.terms(own, theta, offsets=False) * self.root) ** 2).sum(axis=1)
             for own in (design.data, design.copies[0])
         )
-        return float(np.sqrt(np.maximum(data - self.noise * noise, data / 100).max())) + 1e-150
+        return np.sqrt(np.maximum(data - self.noise * noise, data / 100)) + 1e-150
 
     def _sizes(self) -> dict[str, float]:
         """The value at which each unknown's term would be the largest."""
-        self._first_largest = largest = self._largest(self.start)
+        self._first_largest = largest = float(self._term_sizes(self.start).max())
         sizes = {}
         for name, place in self.design.places.items():
             own = self.gram[place, place]
-            sizes[name] = largest / np.sqrt(max(own.sum(), 1e-3 * np.trace(own)) + 1e-300)
+            sizes[name] = largest / (np.sqrt(max(own.sum(), 1e-3 * np.trace(own))) or largest)
         return sizes
 
     def _levelled(self) -> np.ndarray:
@@ -181,9 +215,8 @@ class Regression:
         for time in range(times + 1):
             if not 0.7 < (noise := self._room_for_noise()) / self.noise < 1.4:
                 self.noise, information = noise, self.information(noise)
-            least = (tolerances.LEAST_MISFIT * self._first_largest) ** 2
-            level = self.noise * self.noise_cost / design.usefulness.sum()
-            self.variance = level + max(self.excess, least) / MISFIT_ROWS
+            least = (LEAST_MISFIT * self._first_largest) ** 2
+            self.variance = self.level + max(self.excess, least) / MISFIT_ROWS
             self.prior = np.zeros_like(self.gram)
             for name, smoothness in self.smoothness.items():
                 self.prior[design.places[name], design.places[name]] = smoothness.precision()
@@ -193,6 +226,8 @@ class Regression:
                 - (self._first + self.columns @ shift) @ self.columns
             )
             self.theta = levelled + self.covariance @ score / self.variance
+            step = self.theta - levelled
+            self._damping = float(step @ (information - self.gram + self.noise * self.scatter) @ step)
             self.degrees = float(np.vdot(self.covariance, information)) / self.variance
             for name, smoothness in self.smoothness.items() if time < times else ():
                 place = design.places[name]

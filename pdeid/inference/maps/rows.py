@@ -1,10 +1,12 @@
 """The useful test functions of one movie, and integrals of splines times its fields against them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import prod
 
 import numpy as np
 
+from pdeid.inference.maps.recovery import start_of
 from pdeid.inference.maps.samples import Draw, Sample
 from pdeid.preparation.movie import along, along_each
 from pdeid.weak_form.basis import RowNoise
@@ -12,14 +14,14 @@ from pdeid.weak_form.rows import usefulness
 from pdeid.weak_form.system import LEAST_USEFULNESS, WeakForm
 
 _CHUNK_VALUES = 2**19
-SMEAR = 0.2
+SMEAR = 0.2  # how far a mode in which the field has no signal of its own still counts
 
 
 class Rows:
     """Row i is the time mode `times[i]` by the space mode `modes[i]`. `copies` are draws of the noise."""
 
     def __init__(self, form: WeakForm, fields: Sequence[str], most: int, copies: int, seed: int) -> None:
-        self.form, self.data, self.seed = form, Sample(form), seed
+        self.form, self.data, self.seed, self._fields = form, Sample(form), seed, fields
         self.copies = [Draw(self.data, (seed, n)) for n in range(copies)]
         strength = form.strength(fields)
         useful = usefulness(strength)
@@ -32,6 +34,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.times)
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        return start_of(self.form, self._fields[0])
 
     def in_time(self, values: np.ndarray, order: int, splines: np.ndarray) -> np.ndarray:
         """(time mode, spline, *space) from values (t, *space) and splines (frame, spline)."""

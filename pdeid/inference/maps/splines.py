@@ -90,8 +90,8 @@ class Spline:
         grid = coefficients.reshape(*coefficients.shape[:-1], *(one.shape[1] for one in matrices))
         return along_each(matrices, grid)
 
-    def deviations(self, covariance: np.ndarray, points: Mapping[str, np.ndarray]) -> np.ndarray:
-        """The standard deviation of its values on its own axes, from the coefficients' covariance."""
+    def variances(self, covariance: np.ndarray, points: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Of its values on its own axes, from the coefficients' covariance."""
         products, pairs = [], []
         for axis, knots in zip(self.over, self.knots, strict=True):
             # Only splines that overlap have a product.
@@ -100,7 +100,7 @@ class Spline:
             products.append(splines[:, near[0]] * splines[:, near[1]])
             pairs.append(near)
         index = [own for side in zip(*pairs, strict=True) for own in np.ix_(*side)]
-        return np.sqrt(along_each(products, covariance.reshape(self.shape * 2)[tuple(index)]).clip(0))
+        return along_each(products, covariance.reshape(self.shape * 2)[tuple(index)])
 
     def taken_from(self, other: "Spline", coefficients: np.ndarray) -> np.ndarray:
         """The coefficients that come nearest to another spline's function."""

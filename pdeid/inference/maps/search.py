@@ -1,0 +1,132 @@
+"""The map that `identify` gives, if one kind of map and no other makes an equation hold.
+
+Coarse maps show whether it is worth trying, finer ones pick the kind, and the finest must predict its rows.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pdeid.inference import tolerances
+from pdeid.inference.catalogue import EIGHT
+from pdeid.inference.maps.estimation import estimate
+from pdeid.inference.maps.kinds import COEFFICIENT, FLOW, SOURCE, STEADY, Guess
+from pdeid.inference.maps.models import mobile_fraction, model_of
+from pdeid.inference.maps.suspicion import may_mimic
+from pdeid.inference.maps.trials import Trial, Trials
+from pdeid.inference.measurement import Measurement
+from pdeid.inference.model import Model
+from pdeid.inference.scales import natural_sizes
+from pdeid.inference.verdict import Verdict
+
+COARSE, MEDIUM = 64, 225  # coefficients of a map
+PROMISING = 0.25  # the most misfit that a coarse map may leave
+MOST_MISFIT = 0.03  # that the finest may; it must also leave no more than these shares of
+OF_CONSTANT, OF_TESTED = 0.4, 0.2  # the constant equation's misfit, and of what puts a map to a test
+LEAST_TESTED = 0.02
+MOST_HIDDEN = 0.15  # of a misfit, by the noise. A bleached spot's source is one number, and may have more.
+
+
+class MapSearch:
+    def __init__(self, verdict: Verdict, measurement: Measurement) -> None:
+        self.best, self.measurement, self.library = (
+            verdict.best,
+            measurement,
+            verdict.search.catalogue.library,
+        )
+        self.trials = Trials(verdict.search.problem.forms, self.library.field)
+
+    def model(self) -> tuple[Model, str] | None:
+        """With the first lead that holds: a law of first order implies one of second order."""
+        for lead in ("u_t", "u_tt", STEADY):
+            if (
+                lead in self.library.groups
+                and (coarse := self._screened(lead))
+                and (winner := self._winner(coarse))
+            ):
+                guess, law = winner.guess, winner.fit.design.law
+                fit = estimate(
+                    law, self.trials.forms, natural_sizes(law, self.measurement.repeats), guess.fading
+                )
+                if self._holds(Trial(guess, fit)):
+                    return model_of(guess.text, fit, self.measurement), guess.kind
+        return None
+
+    def _holds(self, trial: Trial, slack: float = 1) -> bool:
+        most = min(MOST_MISFIT, OF_TESTED * self.trials.tested_share)
+        if self.best.is_lawful and not may_mimic(self.best):
+            most = min(most, OF_CONSTANT * self.best.misfit)
+        return trial.fit.misfit <= slack * most and trial.is_lawful
+
+    def _screened(self, lead: str) -> list[Trial]:
+        """Coarse maps of each kind that the data can put to a test, if one of them is promising."""
+        guesses = [Guess.widest(self.library, lead, kind) for kind in (COEFFICIENT, FLOW, SOURCE)]
+        guesses += [replace(guesses[0], outside=True)] * (lead != STEADY)
+        if self.trials.tested_share < LEAST_TESTED:
+            # A source takes up a steady pattern only, so even one pattern tests it, as that fades.
+            guesses = [guess for guess in guesses if guess.kind == SOURCE and lead == "u_t"]
+        if not guesses:
+            return []
+        tried = self.trials.of
+        level = tried(constant := Guess.widest(self.library, lead), 1, tried(constant, 1))
+        if lead != "u_t" and level.fit.misfit < PROMISING and not level.is_lawful:
+            return []
+        trials = [one for one in (tried(guess, COARSE, level, level) for guess in guesses) if one.is_lawful]
+        misfit = min((trial.fit.misfit for trial in trials), default=np.inf)
+        return trials if misfit <= min(PROMISING, 0.85 * level.fit.misfit) else []
+
+    def _winner(self, coarse: list[Trial]) -> Trial | None:
+        """The kind that is ahead of every other, and of the constant equations, with finer maps."""
+        tried, first = self.trials.of, min(coarse, key=lambda trial: trial.fit.fair_cost)
+        weights = tried(first.guess, COARSE, first)
+        near = (one for one in coarse if one.fit.misfit <= 2.5 * first.fit.misfit + MOST_MISFIT / 3)
+        wide = [tried(one.guess, MEDIUM, one, weights) for one in near]
+        wide = [one for one in wide if self._holds(one, 3) or one.fit.misfit < 0.6 * first.fit.misfit]
+        if not any(map(_is_telling, wide)):
+            return None
+        wide += [
+            tried(replace(one.guess, fading=one.value("k")), MEDIUM, one, weights)
+            for one in wide
+            if one.fit.design.source and "decay" in one.needed and one.value("k") > 0
+        ]
+        trials = [
+            tried(one.guess.having(one.needed), MEDIUM, one, weights)
+            if one.needed < one.guess.groups
+            else one
+            for one in wide
+        ]
+        judge = min(trials, key=lambda trial: trial.fit.fair_cost)
+        winner = min(trials, key=lambda trial: trial.score(judge))
+        score = winner.score(judge)
+        others = [one for one in trials if one.guess.kind != winner.guess.kind]
+        if any(one.score(judge) < score + tolerances.MARGIN for one in others) or not _is_telling(winner):
+            return None
+        return winner if self._beats_constants(winner, judge, weights) else None
+
+    def _beats_constants(self, winner: Trial, judge: Trial, weights: Trial) -> bool:
+        """The usual ones, and the search's own, whose further terms must be of no use beside the map."""
+
+        def lead_over(guess: Guess) -> float:
+            rival = self.trials.of(guess, 1, weights, weights)
+            return Trial(guess.having(rival.needed), rival.fit).score(judge) - winner.score(judge)
+
+        usual, least = Guess.widest(self.library, winner.guess.lead), tolerances.PRICE
+        if self.best.reported <= EIGHT:  # It gives way only to a map that explains much of what it leaves.
+            least = max(least, (self.best.misfit * judge.fit.largest / 2) ** 2 / judge.fit.cautious_variance)
+        if lead_over(usual) < least:
+            return False
+        own = self.best.reported - EIGHT - {"1", "viscosity", self.library.field}
+        if not own or not self.best.holds or self.best.reported.isdisjoint([winner.guess.lead]):
+            return True
+        both = self.trials.of(winner.guess.having(winner.guess.groups | own), MEDIUM, winner, weights)
+        if both.is_lawful and both.needed & own:
+            return False
+        return _is_a_recovery(winner) or lead_over(usual.having(usual.groups | own)) > 0
+
+
+def _is_a_recovery(trial: Trial) -> bool:
+    return bool(mobile_fraction(trial.fit, trial.fit.covariance))
+
+
+def _is_telling(trial: Trial) -> bool:
+    return trial.fit.hidden_misfit < MOST_HIDDEN or _is_a_recovery(trial)

@@ -1,0 +1,59 @@
+"""Whether a constant equation leaves reason to try a map. It takes a few milliseconds at most."""
+
+import numpy as np
+
+from pdeid.inference.candidate import Candidate
+from pdeid.inference.catalogue import EIGHT
+from pdeid.inference.maps.recovery import start_in_modes
+from pdeid.inference.verdict import Verdict
+from pdeid.weak_form.system import Block
+
+CLEAR_MISFIT = 0.01  # Other solvers' errors seldom leave more.
+LONG = 5  # groups, with which the library can mimic a map
+SMOOTH_MODES = (1, 4, 9, 20, 50)  # after an immobile part, which comes first
+SURPRISE = 3.0  # standard deviations
+EXPLAINED = 0.8  # of what is surely not noise
+
+
+def is_doubtful(best: Candidate) -> bool:
+    return best.misfit > CLEAR_MISFIT or may_mimic(best) or not best.is_lawful
+
+
+def may_mimic(best: Candidate) -> bool:
+    """It is long, or has ∇²u_t, as a law's operator does when it is applied twice and squares the misfit."""
+    return not best.reported <= EIGHT and (best.length >= LONG or "viscosity" in best.reported)
+
+
+def hints_at_a_source(verdict: Verdict) -> bool:
+    """Whether diffusion leaves a steady pattern and little else. The whole cost can hide that, or a decay."""
+    choice, search = verdict.best.reported, verdict.search
+    if "u_t" not in search.catalogue.groups or (choice <= EIGHT and "u_t" not in choice):
+        return False
+    plain = frozenset({"u_t", "diffusion"}) | choice & {"convection"}
+    fading = plain | choice & {"1", search.catalogue.library.field}
+    return any(_source_explains(search.solved(own)) for own in {plain, fading})
+
+
+def _source_explains(fit: Candidate) -> bool:
+    """A score test. A steady source adds to the rows of a space mode as their means over time."""
+    solution, problem = fit.solution, fit.solution.problem
+    means, modes = np.hstack([_means_and_modes(block) for block in problem.blocks])
+    starts = [start_in_modes(own.form, problem.name)[own.rows % own.shape[1]] for own in problem.blocks]
+    sources = (modes == np.unique(modes)[: max(SMOOTH_MODES), None]) * means
+    sources = np.vstack([means * np.hstack(starts), sources])
+    root, own = np.sqrt(solution.weights), fit.span[:, 1:].T @ problem.columns
+    columns, residual = np.vstack([own, sources]) * root, solution.coefficients @ problem.columns * root
+    columns /= np.linalg.norm(columns, axis=1, keepdims=True) + 1e-300
+    # What each column explains beyond those before it.
+    lower = np.linalg.cholesky(columns @ columns.T + 1e-9 * np.eye(len(columns)))
+    gains = np.cumsum(np.linalg.solve(lower, columns @ residual)[len(own) :] ** 2)
+    counts = np.minimum(SMOOTH_MODES, len(gains))
+    # The cube root of a χ² is nearly normal.
+    surprise = (np.cbrt(gains[counts - 1] / counts / problem.noise) - 1) / np.sqrt(2 / 9 / counts)
+    beyond_noise = gains[-1] > (CLEAR_MISFIT * solution.largest) ** 2
+    return bool(surprise.max() > SURPRISE and beyond_noise and gains[-1] > EXPLAINED * solution.excess)
+
+
+def _means_and_modes(block: Block) -> np.ndarray:
+    times, modes = np.divmod(block.rows, block.shape[1])
+    return np.array([block.form.basis.time[0].sum(axis=1)[times], modes])

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import pdeid
+from tests.maps.fields import Box, case, heat, noisy, photons, recovery, stiff_inclusion, uniform, vortex
+
+
+@pytest.mark.parametrize(
+    ("kind", "equation", "rival"),
+    [
+        (heat, "u_t = div(c(x,y)*grad(u))", "a coefficient c that varies in space"),
+        (stiff_inclusion, "u_tt = div(c(x,y)*grad(u))", "a coefficient c that varies in space"),
+        (vortex, "u_t = c*lap(u) - bx(x,y)*u_x - by(x,y)*u_y", "a flow that varies in space"),
+    ],
+)
+def test_the_kind_of_map_is_named(kind, equation, rival):
+    found = pdeid.identify(noisy(case(kind).u, 0.1))
+    assert (found.status, found.rival, found.model.equation) == ("outside", rival, equation)
+    assert found.model.holds
+    assert rival in found.reason
+
+
+def test_a_heater_on_a_line():
+    box = Box(96, "x")
+    heater = 0.2 * box.blob([40], 4)
+    u = box.run(lambda u, _: 2 * box.lap(u) + heater, box.pattern(np.random.default_rng(0), 3), 15, 60)
+    model = pdeid.identify(noisy(u, 0.02)).model
+    assert model.equation == "u_t = c*lap(u) + s(x)"
+    assert model.parameters["c"] == pytest.approx(2, rel=0.03)
+    assert float(abs(model.parameters["s"] - box.seen(heater))[8:-8].max()) < 0.02
+    assert "mobile_fraction" not in model.derived
+
+
+@pytest.mark.parametrize("noise", [0, 0.1, 0.5])
+def test_a_uniform_field_gets_no_map(noise):
+    assert pdeid.identify(noisy(case(uniform).u, noise)).equation == 1
+
+
+def test_one_pattern_in_space_gets_no_map():
+    """Any kind of map would fit it."""
+    box, t = Box(), np.linspace(0, 20, 60)
+    shape = box.blob([28, 35], 9) + 0.5 * box.blob([40, 22], 6)
+    found = pdeid.identify(noisy(box.seen(np.multiply.outer(np.cos(t + t**2 / 40), shape), t), 0.01))
+    assert found.model is None
+
+
+@pytest.mark.parametrize(("count", "fading"), [(10, 0), (10, 0.003), (200, 0.003)])
+def test_an_immobile_fraction_after_bleaching(count, fading):
+    model = pdeid.identify(100 + photons(case(recovery, fading=fading).u, count)).model
+    assert model.equation == f"u_t = c*lap(u){' - k*u' * bool(fading)} + s(x,y)"
+    for name, truth, widest in [("c", 1, 0.3), ("mobile_fraction", 0.9, 0.06)]:
+        low, high = model.intervals[name]
+        assert low - 0.01 < truth < high + 0.01 < low + widest
+    source = model.parameters["s"]
+    assert source.sel(x=48, y=48) < source.sel(x=48, y=slice(20, 76)).max()
+    assert np.isfinite(model.replay().error)
+
+
+def test_a_spot_that_recovers_wholly_has_no_source():
+    assert pdeid.identify(photons(case(recovery, mobile=1).u, 10)).equation == 1
