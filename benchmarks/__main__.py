@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-PARTS = ("study", "identification", "commands", "loading", "dashboard", "teaching", "cluster", "classroom")
+PARTS = (
+    "study",
+    "identification",
+    "simulation",
+    "limit",
+    "commands",
+    "loading",
+    "dashboard",
+    "teaching",
+    "cluster",
+    "classroom",
+)
 
 for part in sys.argv[1:] or PARTS:
     print(f"\n## {part}\n", flush=True)

@@ -8,7 +8,6 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations.calculus import partial
-from pdeid.equations.dimensions import dimensions
 from pdeid.equations.expression import Call, Expression, Symbol, total
 from pdeid.equations.law import Law
 from pdeid.equations.terms import terms_of
@@ -17,6 +16,7 @@ from pdeid.inference.averaging import Averaged
 from pdeid.inference.identifiability import Identifiability, identifiability
 from pdeid.inference.parameters import Sums, Target, jacobian, nearest, sums_of
 from pdeid.inference.problem import Problem
+from pdeid.inference.scales import sizes_beside
 from pdeid.inference.screening import Screen
 from pdeid.inference.solution import Solution
 from pdeid.inference.solving import solve
@@ -73,11 +73,7 @@ class Estimation:
 
     @cached_property
     def identifiability(self) -> Identifiability:
-        # A parameter whose dimension the law leaves open has no natural size but its own.
-        open_ = [
-            name for name, powers in dimensions(self.law).items() if powers is None and self.values[name]
-        ]
-        sizes = self.sizes | {name: abs(self.values[name]) for name in open_}
+        sizes = sizes_beside(self.law, self.sizes, self.values)
         return identifiability(lambda values: jacobian(self.targets, values), self.values, sizes)
 
     @cached_property

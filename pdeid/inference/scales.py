@@ -1,6 +1,6 @@
 """The size that each parameter would have if its term mattered, from dimensions alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 
 import numpy as np
@@ -24,4 +24,12 @@ def natural_sizes(law: Law, repeats: Sequence[xr.Dataset]) -> dict[str, float]:
     return {
         name: prod((bases[base] or 1.0) ** power for base, power in (powers or {}).items())
         for name, powers in dimensions(law).items()
+    }
+
+
+def sizes_beside(law: Law, sizes: Mapping[str, float], values: Mapping[str, float]) -> dict[str, float]:
+    """The natural `sizes`, once there are `values`: a parameter whose dimension is open has only its own."""
+    powers = dimensions(law)
+    return {
+        name: (abs(value) if powers[name] is None else 0) or sizes[name] for name, value in values.items()
     }

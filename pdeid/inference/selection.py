@@ -92,7 +92,10 @@ class Search:
         pointwise = frozenset(["u_t", "1", self.catalogue.library.field])
         choices = [pointwise, pointwise | {"u_tt"}] if "u_t" in self.catalogue.groups else []
         near = (one for one in choices if self._proposals.residuals([one])[0] < tolerances.MOST_MISFIT**2)
-        return any(fit.most_misfit < tolerances.EXACT_MISFIT for fit in map(self.solved, near))
+        return any(
+            fit.misfit < tolerances.EXACT_MISFIT and fit.most_misfit < tolerances.CLOSE_MISFIT
+            for fit in map(self.solved, near)
+        )
 
     def _anew(self, fit: Candidate) -> Candidate:
         """The same equation on the present problem, as the only one solved."""

@@ -132,13 +132,9 @@ def spectrum(gram: np.ndarray, scatter: np.ndarray) -> tuple[np.ndarray, np.ndar
 
     This way round, the least cost stays accurate however large the others are.
     """
-    identity = np.eye(gram.shape[-1])
-    definite = gram + 1e-40 * np.abs(scatter) * identity
-    scale = np.sqrt(np.einsum("...pp->...p", definite))[..., None, :] + 1e-150
-    whiten = (
-        np.linalg.inv(np.linalg.cholesky(definite / scale / scale.swapaxes(-1, -2) + _ROUNDING * identity))
-        / scale
-    )
+    scale = np.sqrt(np.abs(np.einsum("...pp->...p", gram + 1e-40 * scatter)))[..., None, :] + 1e-150
+    powers, ways = np.linalg.eigh(gram / scale / scale.swapaxes(-1, -2))
+    whiten = (ways / np.sqrt(np.abs(powers) + _ROUNDING)[..., None, :]).swapaxes(-1, -2) / scale
     gains, vectors = np.linalg.eigh(whiten @ scatter @ whiten.swapaxes(-1, -2))
     return gains[..., ::-1].clip(1e-300), (whiten.swapaxes(-1, -2) @ vectors)[..., ::-1]
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from pdeid.equations.dimensions import dimensions
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
 from pdeid.inference.estimate import Estimate
@@ -15,7 +14,7 @@ from pdeid.inference.polish.collocation import Budget, Exhausted
 from pdeid.inference.polish.leftover import CHANCE, Leftover
 from pdeid.inference.polish.profile import profile
 from pdeid.inference.polish.shooting import Point, Shooting, Trial
-from pdeid.inference.scales import natural_sizes
+from pdeid.inference.scales import natural_sizes, sizes_beside
 
 MOST_VALUES, MOST_REPEATS = 2**22, 24
 LEAST_NOISE = 1e-4  # as a share of the field's spread
@@ -66,10 +65,7 @@ def _estimate(
         return None
 
     values = dict(zip(law.parameters, best.values.tolist(), strict=True))
-    # A parameter whose dimensions are open has no natural size but its own.
-    sizes = {
-        name: sizes[name] if own is not None else abs(values[name]) for name, own in dimensions(law).items()
-    }
+    sizes = sizes_beside(law, sizes, values)
     open_ = identifiability(lambda at: left.slopes_at(np.array([*at.values()])), values, sizes)
     white, inflation = open_.inverse @ open_.inverse.T, left.inflation(open_.inverse)
     # The finer solver's change to the values bounds its own error.
