@@ -64,7 +64,7 @@ def _table(
     percent: np.ndarray,
     filled: np.ndarray,
     outlined: np.ndarray,
-    font: str = "1.1em",
+    font: str = "14px",
 ) -> hv.Overlay:
     """A grid of shaded, labelled cells with row 0 at the top."""
     y, x = np.indices(text.shape).reshape(2, -1)

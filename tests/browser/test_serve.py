@@ -32,7 +32,7 @@ def test_a_page_behind_the_login_outlasts_a_server_that_hangs_and_stops(browser,
             page.locator("[name=username]").fill("student")
             page.locator("[name=password]").fill(password)
             with page.expect_navigation():
-                page.locator("[name=password]").press("Enter")
+                page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_text("2 samples per equation", exact=True)).to_be_visible()
 
         # As on a dead network, no socket closes.

@@ -37,7 +37,8 @@ EQUATIONS_STYLE = """
     @container (width < 450px) {
         :host { width: 5.4em !important; }
         .long { display: none; } .short { display: block; white-space: normal; }
-    }"""
+    }
+    @container (width < 300px) { :host { width: 4.4em !important; } .short { font-size: 11.5px; } }"""
 
 
 class ExperimentTab(Tab):
@@ -63,9 +64,7 @@ class ExperimentTab(Tab):
 
     def results(self) -> Viewable:
         state = self.state
-        matrix = live_plot(
-            self._matrix, state.param.scores, state.param.cell, on_tap=self._open_cell, css_classes=["counts"]
-        )
+        matrix = live_plot(self._matrix, state.param.scores, state.param.cell, on_tap=self._open_cell)
         summary = pn.pane.HTML(pn.bind(headline, state.param.scores), sizing_mode="stretch_width", margin=0)
         main = card(
             "Leave one out",

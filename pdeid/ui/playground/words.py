@@ -74,7 +74,7 @@ def _marked(answer: int, truth: int) -> str:
         if getattr(EQUATIONS[answer], term) != getattr(EQUATIONS[truth], term)
     ]
     guessed = EQUATIONS[answer].name
-    return f'<b data-figure="answer" class="warning">✗ You said {guessed}, but it {" and ".join(slips)}.</b>'
+    return f'<b data-figure="answer" class="warning">✗ You said {guessed}, but it {" and ".join(slips)}</b>'
 
 
 def standing(score: int, answered: int, over: bool) -> str:
