@@ -116,7 +116,7 @@ class Solution:
         """
         gaps = np.where(self.gaps > 0, self.gaps, 1)
         squares = variance / gaps + self.problem.noise * (1 - gaps) / gaps**2
-        sizes = np.abs(self.directions * self.sizes[:, None]).max(axis=0, initial=1e-150)
+        sizes = np.abs(self.directions * self.sizes[:, None]).max(axis=0, initial=1e-100 * self.largest)
         return self.directions * np.sqrt(
             np.where(self.gaps > 0, squares, (unbounded * self.largest / sizes) ** 2)
         )

@@ -39,13 +39,13 @@ def solve(
     for done in range(rounds):
         precisions, usefulness = rows.precisions(own), rows.usefulness(own)
         (gram, scatter), count = rows.sums(precisions * usefulness), usefulness.sum()
-        scale = count / (own @ scatter @ own)
+        scale = count / abs(own @ scatter @ own)
         precisions, gram, scatter = precisions * scale, gram * scale, scatter * scale / count
         cost = _ratio(own + errors @ added, gram, scatter)
         sizes = problem.sizes_under(precisions * usefulness, min(cost / count, noise), rows.places)
         largest = np.abs(own * sizes).max()
         variance = row_variance(problem, excess_of(cost, usefulness, noise), largest)
-        lengths = np.sqrt(np.diag(gram) + count * noise * np.diag(scatter)) + 1e-150
+        lengths = np.sqrt(np.diag(gram) + count * noise * np.abs(np.diag(scatter))) + 1e-150
         widest = share * largest / np.linalg.norm(errors * lengths[:, None], axis=0)
         priors = np.minimum(spreads @ own**2, widest**2)
 
@@ -165,4 +165,4 @@ def _nearest(
 
 
 def _ratio(coefficients: np.ndarray, gram: np.ndarray, scatter: np.ndarray) -> float:
-    return float(max(coefficients @ gram @ coefficients, 0) / (coefficients @ scatter @ coefficients))
+    return float(max(coefficients @ gram @ coefficients, 0) / abs(coefficients @ scatter @ coefficients))

@@ -12,7 +12,7 @@ PRICE = 18.0
 COMMON_PRICE = 13.0
 PRICE_PER_COEFFICIENT = 2.5  # after a group's first: the growth of a far quantile of χ² with its degrees
 MARGIN = 9.0  # Two equations fit equally well unless one is ahead by this much.
-HINT = 3.0  # A group that comes this close to its price is not ruled out,
+HINT = 4.5  # A group that comes this close to its price is not ruled out,
 NEGLIGIBLE = 0.02  # unless its share is below this.
 # The χ² for each factor e by which one equation's signal over its error exceeds another's, past AS_SHARP.
 # Equations that are both exact differ by up to that much, through the order of their derivatives.
