@@ -1,11 +1,11 @@
-"""Which terms of e·u_tt + d·u_t − c∇²u + B·∇u = 0 govern a movie of a 2D field?"""
+"""Which equation governs a movie of a field? Find it, fit it and run it."""
 
 from importlib import import_module
 from typing import Any
 
 from pdeid.errors import InputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that a job pays only for the libraries that it needs.
 _HOMES = {
