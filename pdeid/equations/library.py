@@ -1,6 +1,4 @@
-"""The library of terms that `identify` searches, in groups that enter together. To add a kind, add a
-group.
-"""
+"""The terms that `identify` searches, in groups that enter together. To add a kind, add a group."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -57,9 +57,7 @@ class Sums:
 
 
 def weighted_sums(columns: np.ndarray, noise: RowNoise, variance: np.ndarray, allowed: np.ndarray) -> Sums:
-    """Under weights that suit equal shares of the `allowed` columns, and then those that their fit asks
-    for.
-    """
+    """Under weights for equal shares of the `allowed` columns, and then those that their fit asks for."""
     each = noise.of_each()
     useful = usefulness(signal_to_noise(columns, each) / variance[:, None, None])
     count, gram = useful.sum(axis=(1, 2)), _products(columns, useful / (each / each[:, :1, :1]).sum(axis=0))

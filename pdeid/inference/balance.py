@@ -12,9 +12,7 @@ from pdeid.inference.solution import Solution
 
 @dataclass(frozen=True, eq=False)
 class Balance:
-    """`own` and `spread`, a root of its covariance, are over the terms. Sizes are under `solution`'s
-    weights.
-    """
+    """`own` and `spread`, a root of its covariance, are over the terms, under `solution`'s weights."""
 
     catalogue: Catalogue
     choice: Choice
@@ -44,9 +42,7 @@ class Balance:
         return self.catalogue.span[:, self._columns][:, own] @ (self.parts / self._sizes)[own]
 
     def size(self, key: str) -> float:
-        """A group's part in the balance. Terms that cancel within it, as in Laplace's equation, still
-        count.
-        """
+        """A group's part in the balance. Terms that cancel within it, as for Laplace, still count."""
         whole = np.sqrt(self.solution.signal_in(self.of([key])))
         return float(max(whole, np.abs(self.parts[self._within(key)]).max()))
 

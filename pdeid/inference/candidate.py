@@ -59,9 +59,7 @@ class Fitted:
 
     @cached_property
     def wanted(self) -> dict[str, float]:
-        """For each group that it lacks, the χ² that it would gain once the misfit that it explains is
-        gone.
-        """
+        """For each group that it lacks, its χ² against the misfit that would be left with it."""
         variance, solution, wanted = self.variance, self.solution, {}
         for key in self.catalogue.groups:
             if gain := self.gain(self.catalogue.closed(frozenset([key])), variance) * variance:
@@ -173,9 +171,7 @@ class Candidate(Fitted):
 
     @property
     def is_lawful(self) -> bool:
-        """Whether it could be solved and gains no energy, or is one of the eight in a movie that runs
-        backwards.
-        """
+        """Whether it is well posed and gains no energy, or is one of the eight run backwards."""
         if self.reported <= EIGHT:
             return self.is_well_posed or "u_tt" not in self.reported
         return self.is_well_posed and self.numbers.get("d", (0, 0))[0] >= 0

@@ -81,9 +81,7 @@ class Catalogue:
         return next(lead for lead in LEADS if lead in choice)
 
     def is_primitive(self, choice: Choice) -> bool:
-        """Not a lone term in time, which says only that the movie is brief, nor a shorter law's
-        derivative.
-        """
+        """Not a lone term in time, which says only that the movie is brief, nor a law's derivative."""
         in_time = choice & {"u_tt", "u_t"}
         if in_time:
             return bool(choice - in_time - {"viscosity"})

@@ -38,9 +38,7 @@ class Columns:
         return 1 / (self.covariance(np.outer(coefficients, coefficients)).clip(0) + LEAK * apart + 1e-300)
 
     def usefulness(self, coefficients: np.ndarray) -> np.ndarray:
-        """The share of signal in each row of this sum's terms. Where there is none, a row only adds
-        chance.
-        """
+        """The share of signal in each row of this sum's terms. Without any, a row only adds chance."""
         problem = self.problem
         signal, noise = (coefficients**2 @ own[self.places] for own in (problem.signals, problem.variances))
         return np.maximum(signal / (signal + problem.level * noise + 1e-300), problem.smoothest)

@@ -57,9 +57,7 @@ def _own(written: Written, values: dict[str, float]) -> dict[str, float]:
 
 
 def _allowing_for_absent(estimate: Estimate, written: Written, doubts: dict[str, float]) -> Estimate:
-    """`doubts` are the variances that the terms which the data could not rule out add, by the library's
-    names.
-    """
+    """With the variances `doubts`, by the library's names, from the terms that are not ruled out."""
     added = {written.name(slot): doubts.get(slot.name, 0.0) for slot in written.slots}
     return replace(
         estimate, covariance=estimate.covariance + np.diag([added.get(name, 0.0) for name in estimate.values])

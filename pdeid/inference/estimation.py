@@ -151,9 +151,7 @@ class Estimation:
         return problem, span, Screen(problem, scaled, None, order).coefficients(order)
 
     def _cost(self, inner: Mapping[str, float]) -> float:
-        """About the squared misfit, with the `inner` parameters held. Near a pole, noise alone would
-        excuse any.
-        """
+        """About the squared misfit at these values. The plain cost would fall in the noise near a pole."""
         solutions = []
         for name, residual in self.law.residuals.items():
             try:

@@ -81,9 +81,7 @@ def variances_from_absent(fit: Candidate) -> dict[str, float]:
 
 
 def _damping_ratio(wave: Balance) -> float:
-    """Its bound. A wave that has hardly begun to move has little u_t, so a small share can hide much
-    damping.
-    """
+    """Its bound. A wave that has hardly begun to move has little u_t, however damped it is."""
     problem, sizes, numbers = wave.solution.problem, wave.solution.sizes, wave.numbers()
     if "c" not in numbers:
         return 0.0

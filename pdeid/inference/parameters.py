@@ -77,9 +77,7 @@ class Target:
 def nearest(
     targets: Sequence[Target], sizes: Mapping[str, float], known: Mapping[str, float]
 ) -> tuple[dict[str, float], float]:
-    """The parameters, and their χ² from the targets. `sizes` are their natural ones; the `known` start
-    there.
-    """
+    """The parameters, and their χ² from the targets. `sizes` are natural ones, and `known` are starts."""
     best, least, repeated = dict(sizes), np.inf, 0
     with np.errstate(all="ignore"):
         for start in _starts(targets, sizes):

@@ -21,18 +21,14 @@ Equation = Mapping[Term, float]
 
 def standardised(expression: Expression, scales: Mapping[str, Scale]) -> Expression:
     """In terms of the standardised fields."""
-    return expression.substituted(
-        {name: field(name) * spread + level for name, (level, spread) in scales.items()}
-    )
+    return _standardised(expression, tuple(scales.items()))
 
 
 def equation_of(expression: Expression, scales: Mapping[str, Scale]) -> dict[Term, float]:
-    """The terms of an expression with no parameters, for the standardised fields and at a scale of its
-    own.
-    """
+    """The terms of an expression with no parameters, for the standardised fields."""
     polynomial: dict[Term, float] = {}
     for term, coefficient in terms_of(expression).items():
-        for part, factor in terms_of(_standardised(term.function, tuple(scales.items()))).items():
+        for part, factor in terms_of(standardised(term.function, scales)).items():
             if part.function.varies or not term.axes:
                 key = part.along(term.axes)
                 polynomial[key] = polynomial.get(key, 0.0) + coefficient.number * factor.number
@@ -41,7 +37,7 @@ def equation_of(expression: Expression, scales: Mapping[str, Scale]) -> dict[Ter
 
 @lru_cache(maxsize=256)
 def _standardised(function: Expression, scales: tuple[tuple[str, Scale], ...]) -> Expression:
-    return standardised(function, dict(scales))
+    return function.substituted({name: field(name) * spread + level for name, (level, spread) in scales})
 
 
 class Problem(WeakSystem):

@@ -1,6 +1,4 @@
-"""One of the eight equations as the paper writes it: e, d, c and B with their intervals, and derived
-figures.
-"""
+"""One of the eight as the paper writes it: e, d, c and B with intervals, and derived figures."""
 
 from typing import Any
 

@@ -17,9 +17,7 @@ Status = Literal["identified", "outside", "undetermined"]
 
 @dataclass(frozen=True)
 class OneOfEight:
-    """One of the eight equations that fits. Where a whole range of coefficients does, these are one
-    example.
-    """
+    """One of the eight that fits. Where a whole range of coefficients does, these are one example."""
 
     equation: int
     coefficients: dict[str, float]

@@ -12,9 +12,7 @@ from pdeid.equations.law import Law
 
 
 def natural_sizes(law: Law, repeats: Sequence[xr.Dataset]) -> dict[str, float]:
-    """From the duration, a tenth of the width and each field's largest value; 1 where dimensions say
-    nothing.
-    """
+    """From the duration, a tenth of the width and each field's largest value; else 1."""
     first = repeats[0]
     spans = {axis: float(np.ptp(fields.coordinate(first, axis))) for axis in fields.axes_of(first)}
     bases = {"t": spans.pop("t", 1.0), "x": max(spans.values()) / 10}

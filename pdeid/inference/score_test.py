@@ -64,9 +64,7 @@ class ScoreTest:
         return -response @ score, response / signal @ np.linalg.cholesky(spread) * np.sqrt(variance)
 
     def _apart(self, variance: float, places: Sequence[int] | None) -> tuple[np.ndarray, ...]:
-        """The further columns' score, its covariance and its slopes, while all else adjusts; and that
-        move.
-        """
+        """The further columns' score, its covariance and slopes while all else adjusts, and that move."""
         if variance not in self._partialled:
             own, added = slice(len(self._errors)), slice(len(self._errors), None)
             prior, rest = np.diag(variance * self._is_error), np.eye(len(self._score) - len(self._errors))

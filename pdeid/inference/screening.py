@@ -1,6 +1,4 @@
-"""Many equations fitted roughly at once, by least squares under one set of weights, to find those worth
-more.
-"""
+"""Many equations fitted roughly at once, by least squares under one set of weights."""
 
 from collections.abc import Sequence
 

@@ -23,88 +23,83 @@ def solve(
 
     No error of a solver is allowed to be more than about `share` of the largest term.
     """
-    present = np.abs(span).sum(axis=1) > 0
-    allowed = np.flatnonzero(
-        (problem.spreads @ present > 0) & (present[problem.curvatures > 0].any() | ~problem.diffusive)
-    )
-    errors = problem.errors[:, allowed]
-    used = present | np.abs(errors).any(axis=1)
-    rows = Columns(problem, np.flatnonzero(used))
-    span, errors, spreads, noise = span[used], errors[used], problem.spreads[allowed][:, used], problem.noise
-    own, added = (
-        (start.own[used], start.errors[allowed])
-        if isinstance(start, Solution)
-        else (start[used], np.zeros(len(allowed)))
-    )
+    present = np.abs(span).any(axis=1)
+    has_diffusion = present[problem.curvatures > 0].any()
+    allowed = np.flatnonzero((problem.spreads @ present > 0) & (has_diffusion | ~problem.diffusive))
+    used = present | np.abs(problem.errors[:, allowed]).any(axis=1)
+    columns, errors = Columns(problem, np.flatnonzero(used)), problem.errors[used][:, allowed]
+    own = (start.own if isinstance(start, Solution) else start)[used]
+    added = start.errors[allowed] if isinstance(start, Solution) else np.zeros(len(allowed))
     for done in range(rounds):
-        precisions, usefulness = rows.precisions(own), rows.usefulness(own)
-        (gram, scatter), count = rows.sums(precisions * usefulness), usefulness.sum()
-        scale = count / abs(own @ scatter @ own)
-        precisions, gram, scatter = precisions * scale, gram * scale, scatter * scale / count
-        cost = _ratio(own + errors @ added, gram, scatter)
-        sizes = problem.sizes_under(precisions * usefulness, min(cost / count, noise), rows.places)
-        largest = np.abs(own * sizes).max()
-        variance = row_variance(problem, excess_of(cost, usefulness, noise), largest)
-        lengths = np.sqrt(np.diag(gram) + count * noise * np.abs(np.diag(scatter))) + 1e-150
-        widest = share * largest / np.linalg.norm(errors * lengths[:, None], axis=0)
-        priors = np.minimum(spreads @ own**2, widest**2)
-
+        sums = _Sums(columns, own, own + errors @ added)
+        widest = share * sums.largest / np.linalg.norm(errors * sums.lengths[:, None], axis=0)
+        priors = np.minimum(problem.spreads[allowed][:, used] @ own**2, widest**2)
         # In these coordinates the equation's own columns are of one size, and each prior has unit variance.
-        basis = orthonormal(span, lengths)
-        both, is_error = (
-            np.hstack([basis, errors * np.sqrt(priors)]),
-            np.arange(-len(basis.T), len(priors)) >= 0,
-        )
-        numerator, previous = both.T @ gram @ both, basis.T @ (own * lengths**2)
-        if variance > 2 * (least := row_variance(problem, 0, largest)):
-            variance = _likeliest_variance(
-                numerator, previous, least, cost - excess_of(cost, usefulness, noise)
-            )
-        numerator += np.diag(np.where(is_error, variance, _ROUNDING))
-        denominator = both.T @ scatter @ both
-        # The errors' own noise must not excuse a misfit. It counts only where it is the equation's too.
-        shared = (
-            denominator[:, ~is_error]
-            * np.where(is_error, min(1.3 * count * noise / (cost + 1e-300), 1), 1)[:, None]
-        )
-        denominator = shared @ np.linalg.pinv(shared[~is_error], hermitian=True) @ shared.T
-        # A column that is exactly zero must not come free.
-        sized = basis * sizes[:, None] / (WIDEST * largest)
-        numerator[: len(sized.T), : len(sized.T)] += variance * sized.T @ sized
-        numerator += 1e-3 * count * noise * denominator
+        basis = orthonormal(span[used], sums.lengths)
+        both, rank = np.hstack([basis, errors * np.sqrt(priors)]), len(basis.T)
+        previous = np.concatenate([basis.T @ (own * sums.lengths**2), added / np.sqrt(priors + 1e-300)])
+        numerator, denominator, variance = sums.ratio(both, previous[:rank])
         gains, vectors = spectrum(numerator, denominator)
-        previous = np.concatenate([previous, added / np.sqrt(priors + 1e-300)])
-        best, vectors, gaps = _nearest(
-            gains, vectors, vectors.T @ numerator @ previous, 3 * noise * np.sqrt(2 * usefulness @ usefulness)
-        )
-        own, added = basis @ best[~is_error], np.sqrt(priors) * best[is_error]
-        if done and not excess_of(
-            cost, usefulness, noise
-        ):  # The weights already suited a fit within the noise.
+        best, vectors, gaps = _nearest(gains, vectors, vectors.T @ numerator @ previous, sums.chance)
+        own, added = basis @ best[:rank], np.sqrt(priors) * best[rank:]
+        if done and not sums.excess:  # The weights already suited a fit within the noise.
             break
 
-    def padded(values: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:
-        full = np.zeros((length, *values.shape[1:]))
-        full[places] = values
-        return full
-
-    whole = own + errors @ added
-    curvature = (numerator - denominator * (best @ numerator @ best))[np.ix_(is_error, is_error)]
-    terms = rows.places, len(problem.terms)
+    curvature = (numerator - denominator * (best @ numerator @ best))[rank:, rank:]
+    of_terms, of_errors = np.eye(len(used))[:, used], np.eye(len(problem.spreads))[:, allowed]
     return Solution(
         problem,
-        padded(own, *terms),
-        padded(added, allowed, len(problem.spreads)),
-        padded(priors, allowed, len(problem.spreads)),
-        precisions,
-        usefulness,
-        float(precisions * usefulness @ (whole @ rows.columns) ** 2),
-        padded(basis @ vectors[~is_error], *terms),
-        padded(both @ vectors, *terms),
-        gaps,
-        len(basis.T),
-        float(np.log(np.linalg.eigvalsh(curvature / variance).clip(1)).sum()),
+        own=of_terms @ own,
+        errors=of_errors @ added,
+        priors=of_errors @ priors,
+        precisions=sums.precisions,
+        usefulness=sums.usefulness,
+        cost=float(sums.precisions * sums.usefulness @ ((own + errors @ added) @ columns.columns) ** 2),
+        directions=of_terms @ basis @ vectors[:rank],
+        whole_directions=of_terms @ both @ vectors,
+        gaps=gaps,
+        rank=rank,
+        occam=float(np.log(np.linalg.eigvalsh(curvature / variance).clip(1)).sum()),
     )
+
+
+class _Sums:
+    """G and S under the weights that suit the coefficients `own`. `whole` are those with a solver's
+    errors.
+    """
+
+    def __init__(self, columns: Columns, own: np.ndarray, whole: np.ndarray) -> None:
+        self.problem = problem = columns.problem
+        precisions, self.usefulness = columns.precisions(own), columns.usefulness(own)
+        (gram, scatter), count = columns.sums(precisions * self.usefulness), self.usefulness.sum()
+        scale = count / abs(own @ scatter @ own)
+        self.precisions, self.gram, self.scatter = precisions * scale, gram * scale, scatter * scale / count
+        self.cost = float(max(whole @ self.gram @ whole, 0) / abs(whole @ self.scatter @ whole))
+        self.excess = excess_of(self.cost, self.usefulness, problem.noise)
+        self.of_noise = count * problem.noise
+        self.chance = 3 * problem.noise * np.sqrt(2 * self.usefulness @ self.usefulness)
+        noise = min(self.cost / count, problem.noise)
+        self.sizes = problem.sizes_under(self.precisions * self.usefulness, noise, columns.places)
+        self.largest = np.abs(own * self.sizes).max()
+        self.lengths = np.sqrt(np.diag(self.gram) + self.of_noise * np.abs(np.diag(self.scatter))) + 1e-150
+
+    def ratio(self, both: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """The cost's numerator with its priors, its denominator, and τ. The columns of `both` are the
+        equation's, in which it has the coordinates `own`, and then the errors'.
+        """
+        rank, numerator, denominator = len(own), both.T @ self.gram @ both, both.T @ self.scatter @ both
+        variance, least = (row_variance(self.problem, excess, self.largest) for excess in (self.excess, 0))
+        if variance > 2 * least:
+            variance = _likeliest_variance(numerator, own, least, self.cost - self.excess)
+        # The errors' own noise must not excuse a misfit. It counts only where it is the equation's too.
+        shared = denominator[:, :rank].copy()
+        shared[rank:] *= min(1.3 * self.of_noise / (self.cost + 1e-300), 1)
+        denominator = shared @ np.linalg.pinv(shared[:rank], hermitian=True) @ shared.T
+        # A column that is exactly zero must not come free.
+        sized = both[:, :rank] * self.sizes[:, None] / (WIDEST * self.largest)
+        numerator[:rank, :rank] += variance * sized.T @ sized + _ROUNDING * np.eye(rank)
+        numerator[rank:, rank:] += variance * np.eye(len(numerator) - rank)
+        return numerator + 1e-3 * self.of_noise * denominator, denominator, variance
 
 
 def _likeliest_variance(gram: np.ndarray, own: np.ndarray, least: float, of_noise: float) -> float:
@@ -162,7 +157,3 @@ def _nearest(
     kept /= np.sqrt(kept**2 @ gains)
     others = np.arange(len(gains)) != np.argmax(kept**2 * gains)
     return vectors @ kept, vectors[:, others], np.where(null, 0, 1 - gains / gains[first])[others]
-
-
-def _ratio(coefficients: np.ndarray, gram: np.ndarray, scatter: np.ndarray) -> float:
-    return float(max(coefficients @ gram @ coefficients, 0) / abs(coefficients @ scatter @ coefficients))

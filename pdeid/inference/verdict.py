@@ -60,9 +60,7 @@ def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
 
 
 def _not_ruled_out(fit: Candidate, evidence: dict[str, Evidence]) -> list[Candidate]:
-    """The equation with each group that is hinted at and, if it is one of the eight, with each that is
-    open.
-    """
+    """The equation with each group that is hinted at and, for the eight, with each unbounded term."""
     beyond = not fit.is_one_of_eight
     keys = [term for term, own in evidence.items() if own.present is None and (own.share or not beyond)]
     keys += [key for key in fit.wanted if key not in TERMS and _is_hinted(fit, key)]

@@ -1,6 +1,4 @@
-"""Derivatives of a field point by point, and a smooth guide to it, for terms that the weak form cannot
-take whole.
-"""
+"""Derivatives point by point, and a smooth guide, for terms that the weak form cannot take whole."""
 
 from functools import lru_cache
 from math import factorial, prod

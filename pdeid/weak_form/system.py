@@ -50,9 +50,7 @@ class WeakForm:
         return [self._columns[term] for term in terms]
 
     def terraces(self, name: str) -> float:
-        """The sum of squares of the steps between levels, in units of the noise. Enough noise dithers
-        them away.
-        """
+        """The sum of squares of the steps between levels, over the noise. Enough noise dithers them away."""
         movie, noise = self.movie, self.noise[name]
         undithered = noise.point < 4 * movie.rounding[name]
         return (
@@ -123,9 +121,7 @@ class Block:
     places: np.ndarray  # each channel's place in it
 
     def noise(self, terms: np.ndarray) -> tuple[RowNoise, np.ndarray]:
-        """The noise of the channels of the terms at these places, and the (channel, term) that it
-        belongs to.
-        """
+        """The noise of the channels of the terms at these places, and which (channel, term) belong."""
         belongs = self.owners[:, None] == terms
         channels = np.flatnonzero(belongs.any(axis=1))
         places = self.places[channels]
@@ -133,9 +129,7 @@ class Block:
         return noise, belongs[channels].astype(float)
 
     def on_grid(self, rows: np.ndarray, whole: bool = False) -> np.ndarray:
-        """(..., time mode, space mode), with zeros for the rows left out; up to the last in use, or
-        `whole`.
-        """
+        """(..., time mode, space mode), zero in the rows left out; up to the last in use, or `whole`."""
         grid = np.zeros((*rows.shape[:-1], self.shape[0] * self.shape[1]))
         grid[..., self.rows] = rows
         grid = grid.reshape(*rows.shape[:-1], *self.shape)
