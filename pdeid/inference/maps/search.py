@@ -11,7 +11,7 @@ from pdeid.inference import tolerances
 from pdeid.inference.catalogue import EIGHT
 from pdeid.inference.maps.estimation import estimate
 from pdeid.inference.maps.kinds import COEFFICIENT, FLOW, SOURCE, STEADY, Guess
-from pdeid.inference.maps.models import mobile_fraction, model_of
+from pdeid.inference.maps.models import model_of
 from pdeid.inference.maps.suspicion import may_mimic
 from pdeid.inference.maps.trials import Trial, Trials
 from pdeid.inference.measurement import Measurement
@@ -110,7 +110,8 @@ class MapSearch:
             rival = self.trials.of(guess, 1, weights, weights)
             return Trial(guess.having(rival.needed), rival.fit).score(judge) - winner.score(judge)
 
-        usual, least = Guess.widest(self.library, winner.guess.lead), tolerances.PRICE
+        usual = Guess.widest(self.library, winner.guess.lead)
+        least = tolerances.MARGIN if winner.is_a_recovery else tolerances.PRICE
         if self.best.reported <= EIGHT:  # It gives way only to a map that explains much of what it leaves.
             least = max(least, (self.best.misfit * judge.fit.largest / 2) ** 2 / judge.fit.cautious_variance)
         if lead_over(usual) < least:
@@ -121,12 +122,8 @@ class MapSearch:
         both = self.trials.of(winner.guess.having(winner.guess.groups | own), MEDIUM, winner, weights)
         if both.is_lawful and both.needed & own:
             return False
-        return _is_a_recovery(winner) or lead_over(usual.having(usual.groups | own)) > 0
-
-
-def _is_a_recovery(trial: Trial) -> bool:
-    return bool(mobile_fraction(trial.fit, trial.fit.covariance))
+        return winner.is_a_recovery or lead_over(usual.having(usual.groups | own)) > 0
 
 
 def _is_telling(trial: Trial) -> bool:
-    return trial.fit.hidden_misfit < MOST_HIDDEN or _is_a_recovery(trial)
+    return trial.fit.hidden_misfit < MOST_HIDDEN or trial.is_a_recovery

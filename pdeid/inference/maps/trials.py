@@ -12,6 +12,7 @@ from pdeid.equations.terms import Term
 from pdeid.inference import tolerances
 from pdeid.inference.maps.design import Design
 from pdeid.inference.maps.kinds import STEADY, USUAL, Guess
+from pdeid.inference.maps.models import mobile_fraction
 from pdeid.inference.maps.regression import Regression
 from pdeid.inference.maps.rows import Rows
 from pdeid.weak_form.system import WeakForm
@@ -30,7 +31,12 @@ class Trial:
     def score(self, judge: "Trial") -> float:
         """χ² and prices, for rows of the variance that the `judge` leaves. Both have the same weights."""
         fit, variance = self.fit, judge.fit.cautious_variance
-        return fit.fair_cost / variance + fit.occam * min(1, fit.variance / variance) + self.guess.price
+        price = self.guess.price - tolerances.MARGIN * self.is_a_recovery  # Its source is to be expected.
+        return fit.fair_cost / variance + fit.occam * min(1, fit.variance / variance) + price
+
+    @cached_property
+    def is_a_recovery(self) -> bool:
+        return bool(mobile_fraction(self.fit, self.fit.covariance))
 
     def value(self, name: str) -> float:
         """A number, or a map's mean."""
