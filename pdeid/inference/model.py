@@ -20,6 +20,7 @@ from pdeid.equations.parser import axes_named
 from pdeid.equations.syntax import with_numbers
 from pdeid.errors import InputError
 from pdeid.inference import display
+from pdeid.plots.functions import function_panels
 from pdeid.plots.panels import Panel, model_panels
 from pdeid.reports.files import check_target, write_whole
 
@@ -117,7 +118,7 @@ class Model:
         return forecast(self.equation, self.law, self.parameters, self._repeat(repeat), t, edges)
 
     def plot(self) -> Any:
-        """A HoloViews layout of the data, their replay, the difference and the residual."""
+        """A HoloViews layout of any maps, the data, their replay, the difference and the residual."""
         from pdeid.plots.verdict import layout
 
         return layout(self._panels())
@@ -174,7 +175,8 @@ class Model:
         except InputError as error:
             warnings.warn(f"The figure has no replay. {error}", stacklevel=3)
             replay = None
-        return model_panels(u, replay, self.residual if self.residuals else None)
+        functions = function_panels(self.parameters, self.intervals, self.law)
+        return model_panels(u, replay, self.residual if self.residuals else None, functions)
 
     def _text(self, digits: int) -> str:
         return with_numbers(self.equation, numbers_of(self.parameters), digits)

@@ -1,6 +1,8 @@
 """What there is to see of a field and its replay, in any number of axes. Each library then draws these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import xarray as xr
@@ -11,6 +13,8 @@ SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 MOST_POINTS = 160
 MOST_CURVES = 6
 
+Labelled = TypeVar("Labelled", xr.Dataset, xr.DataArray)
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -20,6 +24,7 @@ class Picture:
     values: xr.DataArray
     limits: tuple[float, float]
     colours: str = SEQUENTIAL
+    arrows: tuple[xr.DataArray, xr.DataArray] | None = None  # their parts across and up, at a few places
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,21 @@ class Curves:
     lines: dict[str, xr.DataArray]
 
 
-Panel = Picture | Curves
+@dataclass(frozen=True)
+class Band:
+    """A line between two others, along one axis."""
+
+    title: str
+    line: xr.DataArray
+    low: xr.DataArray
+    high: xr.DataArray
+
+
+Panel = Picture | Curves | Band
 
 
 def label(coordinate: xr.DataArray) -> str:
-    return f"{coordinate.name} ({unit})" if (unit := _unit(coordinate)) else str(coordinate.name)
+    return f"{coordinate.name} ({unit})" if (unit := unit_of(coordinate)) else str(coordinate.name)
 
 
 def evenly(picture: xr.DataArray) -> xr.DataArray:
@@ -57,10 +72,17 @@ def aspect(picture: xr.DataArray) -> float:
     return 1.0 if "t" in picture.dims else float(np.clip(across / up, 0.4, 2.5))
 
 
+def arrow_steps(panel: Picture) -> list[xr.DataArray]:
+    """Its arrows in the units of its axes, so that the longest just reaches the next."""
+    arrows = list(panel.arrows or ())
+    gap = min(np.ptp(panel.values[dim].values) / size for dim, size in arrows[0].sizes.items())
+    return [one * gap / panel.limits[1] for one in arrows]
+
+
 def data_panels(u: xr.Dataset) -> list[list[Panel]]:
     """A row for each variable: a few frames from the start to the end or, on a line, the whole movie."""
     flat = len(fields.axes_of(u).removeprefix("t")) == 1
-    u = _numbered(u).isel(
+    u = numbered(u).isel(
         {
             dim: slice(None, None, -(-size // MOST_POINTS))
             for dim, size in u.sizes.items()
@@ -76,7 +98,7 @@ def data_panels(u: xr.Dataset) -> list[list[Panel]]:
             rows.append([Curves(str(name), {"": one}, {})])
         elif one.ndim:
             rows.append(
-                [Picture(f"{own}{where}".strip(", "), view, _limits(one)) for where, view in _views(one, 3)]
+                [Picture(f"{own}{where}".strip(", "), view, limits(one)) for where, view in views(one, 3)]
             )
     return rows
 
@@ -86,19 +108,19 @@ def replay_panels(replay: xr.Dataset) -> list[list[Panel]]:
     rows: list[list[Panel]] = []
     each = _each_field(replay)
     for own, one in each if replay["data"].ndim > 1 + ("field" in replay.dims) else ():
-        scale, largest = _limits(one["data"]), _limits(abs(one["difference"]))[1]
+        scale, largest = limits(one["data"]), limits(abs(one["difference"]))[1]
         styles = {
             "data": (scale, SEQUENTIAL),
             "replay": (scale, SEQUENTIAL),
             "difference": ((-largest, largest), DIVERGING),
         }
         # The start is left out, as the replay begins with it.
-        shown = len(_views(one["data"], 3))
+        shown = len(views(one["data"], 3))
         moments = slice(-2, None) if len(each) == 1 else slice(shown // 2, shown // 2 + 1)
         columns = [
             [
                 Picture(f"{own}{name}, {where}".strip(", "), view, *style)
-                for where, view in _views(one[name], 3)[moments]
+                for where, view in views(one[name], 3)[moments]
             ]
             for name, style in styles.items()
         ]
@@ -110,13 +132,13 @@ def residual_panels(residual: xr.DataArray) -> list[Panel]:
     """For each field, when and where the first repeat misfits most."""
     panels: list[Panel] = []
     for own, one in _each_field(
-        _numbered(residual.isel({fields.REPEAT: 0}, missing_dims="ignore").to_dataset(name="u"))
+        numbered(residual.isel({fields.REPEAT: 0}, missing_dims="ignore").to_dataset(name="u"))
     ):
         view, places = one["u"].squeeze(), []
         for dim in [dim for dim in ("t", "z") if dim in view.dims][: max(view.ndim - 2, 0)]:
             view = view.isel({dim: int((view**2).sum(set(view.dims) - {dim}).values.argmax())})
             places.append(_place(view[dim]))
-        title, largest = ", ".join([f"{own}residual", *places]), _limits(abs(view))[1]
+        title, largest = ", ".join([f"{own}residual", *places]), limits(abs(view))[1]
         if view.ndim == 2:
             panels.append(Picture(title, _upright(view), (-largest, largest), DIVERGING))
         elif view.ndim:
@@ -125,12 +147,20 @@ def residual_panels(residual: xr.DataArray) -> list[Panel]:
 
 
 def model_panels(
-    u: xr.Dataset, replay: xr.Dataset | None, residual: xr.DataArray | None
+    u: xr.Dataset, replay: xr.Dataset | None, residual: xr.DataArray | None, functions: Sequence[Panel] = ()
 ) -> list[list[Panel]]:
-    """In rows of three at most."""
+    """In rows of three at most. The panels of a model's `functions` come first, with the residual."""
     *rows, last = data_panels(u) if replay is None else replay_panels(replay)
-    last = [*last, *([] if residual is None else residual_panels(residual))]
-    return rows + [last[k : k + 3] for k in range(0, len(last), 3)]
+    if residual is not None:  # With the data's units, and the same way up.
+        axes = (axis for axis in fields.axes_of(u) if axis in residual.dims)
+        residual = residual.assign_coords({a: residual[a].assign_attrs(numbered(u)[a].attrs) for a in axes})
+    misfits = [] if residual is None else residual_panels(residual)
+    first, last = ([*functions, *misfits], last) if functions else ([], [*last, *misfits])
+    return [*in_threes(first), *rows, *in_threes(last)]
+
+
+def in_threes(panels: list[Panel]) -> list[list[Panel]]:
+    return [panels[k : k + 3] for k in range(0, len(panels), 3)]
 
 
 def _overlaid(own: str, replay: xr.Dataset) -> Curves:
@@ -153,14 +183,14 @@ def _overlaid(own: str, replay: xr.Dataset) -> Curves:
     return Curves(own + title, points, lines)
 
 
-def _views(u: xr.DataArray, count: int) -> list[tuple[str, xr.DataArray]]:
+def views(u: xr.DataArray, count: int) -> list[tuple[str, xr.DataArray]]:
     """Pictures of two axes, each with where it was taken. A volume is cut through its middle."""
     if u.ndim == 2:
         return [("", _upright(u))]
     if "t" in u.dims:
         frames = [u.isel(t=k) for k in _spread(u.sizes["t"], count)]
         return [
-            (f"{_place(one.t)}, {_views(one, count)[-1][0]}".strip(", "), _views(one, count)[-1][1])
+            (f"{_place(one.t)}, {views(one, count)[-1][0]}".strip(", "), views(one, count)[-1][1])
             for one in frames
         ]
     cuts = {dim: u.isel({dim: u.sizes[dim] // 2}) for dim in "xyz"}
@@ -177,7 +207,7 @@ def _each_field(u: xr.Dataset) -> list[tuple[str, xr.Dataset]]:
     )
 
 
-def _numbered(u: xr.Dataset) -> xr.Dataset:
+def numbered(u: Labelled) -> Labelled:
     """With plain numbers along every axis."""
     units = {axis: u[axis].attrs | {"units": fields.unit(u, axis)} for axis in fields.axes_of(u)}
     return u.assign_coords({axis: (axis, fields.coordinate(u, axis), attrs) for axis, attrs in units.items()})
@@ -187,15 +217,15 @@ def _spread(size: int, count: int) -> np.ndarray:
     return np.unique(np.linspace(0, size - 1, count).round().astype(int))
 
 
-def _limits(u: xr.DataArray) -> tuple[float, float]:
+def limits(u: xr.DataArray) -> tuple[float, float]:
     low, high = float(u.min().fillna(0)), float(u.max().fillna(0))
     return (low, high) if low < high else (low - 1, low + 1)
 
 
 def _place(coordinate: xr.DataArray) -> str:
-    return f"{coordinate.name} = {float(coordinate):.3g} {_unit(coordinate)}".strip()
+    return f"{coordinate.name} = {float(coordinate):.3g} {unit_of(coordinate)}".strip()
 
 
-def _unit(coordinate: xr.DataArray) -> str:
+def unit_of(coordinate: xr.DataArray) -> str:
     # Both libraries would typeset what stands between dollar signs, and HoloViews would fill in braces.
     return str(coordinate.attrs.get("units") or "").translate(str.maketrans("", "", "$\\{}"))

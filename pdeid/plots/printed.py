@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from pdeid.plots.panels import Curves, Panel, Picture, aspect, evenly, label
+from pdeid.plots.panels import Band, Curves, Panel, Picture, arrow_steps, aspect, evenly, label
 
 FORMATS = ("pdf", "svg", "png")
 WIDTH = 7.0  # inches: two columns of a journal
@@ -42,7 +42,7 @@ def printed(rows: Sequence[Sequence[Panel]], equations: Sequence[str], kind: str
             axes = figure.add_subplot(len(rows), columns, place)
             title = panel.title.replace(", ", "\n", 1) if len(panel.title) > 24 else panel.title
             axes.set_title(f"({letter}) {title}", pad=10)
-            _image(axes, panel) if isinstance(panel, Picture) else _curves(axes, panel)
+            _DRAWERS[type(panel)](axes, panel)
             axes.locator_params(nbins=4)
         figure.savefig(file := io.BytesIO(), format=kind, dpi=300, bbox_inches="tight")
     return file.getvalue()
@@ -56,6 +56,17 @@ def _image(axes: Any, panel: Picture) -> None:
     mesh = axes.pcolormesh(
         across, up, picture.values.T, cmap=panel.colours, vmin=low, vmax=high, rasterized=True
     )
+    if panel.arrows:
+        places = (panel.arrows[0][dim] for dim in picture.dims)
+        axes.quiver(
+            *places,
+            *(one.values.T for one in arrow_steps(panel)),
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            pivot="middle",
+            width=0.006,
+        )
     axes.set(xlabel=label(across), ylabel=label(up), box_aspect=1 / aspect(picture))
     if up.attrs.get("positive") == "down":
         axes.invert_yaxis()
@@ -74,3 +85,14 @@ def _curves(axes: Any, panel: Curves) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     if panel.lines:
         axes.legend(fontsize=5.5, handlelength=1, labelspacing=0.2, framealpha=0.7, edgecolor="none")
+
+
+def _band(axes: Any, panel: Band) -> None:
+    along = panel.line[panel.line.dims[0]]
+    axes.fill_between(along, panel.low, panel.high, color=_COLOURS[0], alpha=0.25, lw=0)
+    axes.plot(along, panel.line, color=_COLOURS[0], lw=1)
+    axes.set_xlabel(label(along))
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+_DRAWERS: dict[type, Any] = {Picture: _image, Curves: _curves, Band: _band}

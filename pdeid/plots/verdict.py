@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 import xarray as xr
 
-from pdeid.plots.panels import SEQUENTIAL, Curves, Panel, Picture, aspect, evenly, label
+from pdeid.plots.panels import SEQUENTIAL, Band, Curves, Panel, Picture, arrow_steps, aspect, evenly, label
 from pdeid.plots.style import BLUE, CYCLE, ORANGE, frame
 
 SIDE = 225  # Pixels: three pictures with their scales fit across a page.
@@ -21,7 +21,9 @@ def frame_plot(
 
 
 def drawn(panel: Panel) -> Any:
-    return _image(panel) if isinstance(panel, Picture) else _curves(panel)
+    if isinstance(panel, Picture):
+        return _image(panel) * _arrows(panel) if panel.arrows else _image(panel)
+    return _curves(panel) if isinstance(panel, Curves) else _band(panel)
 
 
 def layout(rows: Iterable[Iterable[Panel]]) -> hv.Layout:
@@ -70,4 +72,32 @@ def _curves(panel: Curves) -> hv.Overlay:
         xticks=4,
         legend_position="bottom",
         legend_cols=2,
+    )
+
+
+def _arrows(panel: Picture) -> hv.VectorField:
+    steps = arrow_steps(panel)
+    places = np.meshgrid(*(steps[0][dim].values for dim in steps[0].dims), indexing="ij")
+    columns = np.array([one.ravel() for one in (*places, *(step.values for step in steps))])
+    x, y, across, up = columns[:, np.isfinite(columns).all(axis=0)]
+    field = hv.VectorField((x, y, np.arctan2(up, across), np.hypot(across, up)))
+    return field.opts(magnitude=hv.dim("Magnitude"), rescale_lengths=False, color="black", line_width=1.5)
+
+
+def _band(panel: Band) -> hv.Overlay:
+    """Each stretch that is measured has a band of its own."""
+    along, known = panel.line[panel.line.dims[0]], panel.line.notnull().values
+    stretches = np.split(np.arange(len(known)), np.flatnonzero(np.diff(known)) + 1)
+    bands = [
+        hv.Area((along.values[own], panel.low.values[own], panel.high.values[own]), vdims=["y", "high"])
+        for own in stretches
+        if known[own[0]]
+    ]
+    line = hv.Curve((along.values, panel.line.values)).opts(color=BLUE)
+    return hv.Overlay([*(band.opts(color=BLUE, alpha=0.25, line_alpha=0) for band in bands), line]).opts(
+        **frame(responsive=False, frame_width=SIDE + 30, frame_height=SIDE),
+        title=panel.title,
+        xlabel=label(along),
+        ylabel="",
+        xticks=4,
     )

@@ -11,7 +11,8 @@ from pdeid import fields
 from pdeid.errors import InputError
 from pdeid.inference.model import Model
 from pdeid.inference.result import Identification
-from pdeid.plots.panels import model_panels
+from pdeid.plots.functions import function_panels
+from pdeid.plots.panels import in_threes, model_panels
 from pdeid.plots.verdict import drawn
 from pdeid.reports import verdict
 from pdeid.reports.page import Html, heading, html, page, table, tag
@@ -106,7 +107,7 @@ def _closing(assumptions: Sequence[str], code: str) -> list[Html]:
 
 
 def _pictures(u: fields.Data, model: Model | None, replay: xr.Dataset | None) -> list[Any]:
-    notes = [tag("h3", "Data")]
+    notes: list[Any] = [tag("h3", "Data")]
     try:
         replay = model.replay() if replay is None and model else replay
     except InputError as error:
@@ -118,6 +119,12 @@ def _pictures(u: fields.Data, model: Model | None, replay: xr.Dataset | None) ->
             tag("p", f"The equation, simulated from the data's own start and edges, {error_text}"),
         ]
     residual = model.residual if model and model.residuals else None
+    if model and (functions := function_panels(model.parameters, model.intervals, model.law)):
+        notes = [
+            tag("h3", "Maps and curves"),
+            *(list(map(drawn, row)) for row in in_threes(functions)),
+            *notes,
+        ]
     return [
         *notes,
         *(list(map(drawn, row)) for row in model_panels(fields.repeats_of(u)[0], replay, residual)),

@@ -15,7 +15,7 @@ DRAWS = 24
 # A function is measured where the data would fix a random one of this correlation length, as a share of the
 # region, and of the size of the largest term: to within this share of its standard deviation.
 RESOLUTION, FIXED_TO = 0.06, 0.4
-SOURCE_SIZE = 10.0  # A source needs no stirring, and may be as large as the largest term in one spot alone.
+SOURCE_SIZE = 100.0  # A source needs no stirring: it is measured wherever the test functions reach.
 SURELY = 1.5  # times its noise, a column is no longer noise
 
 

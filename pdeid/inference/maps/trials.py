@@ -49,7 +49,15 @@ class Trial:
         if self.guess.lead == STEADY:
             return "u_t" not in self.needed
         damped = "u_t" not in self.needed or self.value("d") > 0
-        return damped and self.value("c") > 0 and self.fit.term_sizes[0] > LEAST_LEAD * self.fit.largest
+        return damped and self._spreads and self.fit.term_sizes[0] > LEAST_LEAD * self.fit.largest
+
+    @property
+    def _spreads(self) -> bool:
+        """Whether c is surely positive, in the mean."""
+        fit, place = self.fit, self.fit.design.places["c"]
+        mean = np.diag(fit.gram)[place] / np.diag(fit.gram)[place].sum()
+        variance = mean @ fit.covariance[place, place] @ mean * fit.cautious_variance / fit.variance
+        return bool(self.value("c") > np.sqrt(tolerances.PRICE * variance))
 
     @cached_property
     def needed(self) -> frozenset[str]:

@@ -1,0 +1,85 @@
+"""The errors of maps, and when `identify` gives one: `python -m benchmarks.maps`. See docs/maps.md."""
+
+import argparse
+import time
+from collections import Counter
+
+import numpy as np
+
+import pdeid
+from tests.laws.fields import make_ungoverned
+from tests.laws.ungoverned import UNGOVERNED
+from tests.maps import fields
+from tests.maps.fields import case, noisy, photons, scores
+
+NOISES = (0, 0.1, 0.5)
+
+
+def has_a_map(found):
+    return bool(found.model and found.model.law.unknowns)
+
+
+def errors(count, seeds):
+    print("The median (worst) error; the shares of points in the band and measured; CPU seconds")
+    for kind in (fields.heat, fields.wave, fields.shear, fields.vortex, fields.stiff_inclusion):
+        for noise in NOISES:
+            each = []
+            for index in range(count):
+                one, start = case(kind, index, seeds), time.process_time()
+                model = pdeid.fit(noisy(one.u, noise, index), one.equation)
+                each.append([*scores(model, one), time.process_time() - start])
+            error, inside, measured, seconds = np.transpose(each)
+            print(
+                f"{kind.__name__:16}{noise:4.0%}  {np.median(error):.3%} ({error.max():.3%})  "
+                f"{inside.mean():.0%}  {measured.mean():.0%}  {np.median(seconds):.1f}"
+            )
+
+
+def recoveries(count, seeds):
+    print(
+        "10% immobile: how often identify finds it; then c and the mobile fraction, and how often they hold"
+    )
+    for light, fading in ((10, 0), (10, 0.003), (100, 0), (100, 0.003)):
+        movies = (case(fields.recovery, index, seeds, fading=fading).u for index in range(count))
+        found = [pdeid.identify(100 + photons(u, light, index)) for index, u in enumerate(movies)]
+        models = [one.model for one in found if one.model and "mobile_fraction" in one.model.derived]
+        others = Counter(one.status for one in found if one.model not in models)
+        print(f"{light} photons, fading {fading}: {len(models)} of {count}", dict(others), end="")
+        for name, truth in (("c", 1), ("mobile_fraction", 0.9)) if models else ():
+            low, high = np.transpose([model.intervals[name] for model in models])
+            held = np.sum((low < truth) & (truth < high))
+            print(f"; {np.mean(low + high) / 2:.3f} ± {np.mean(high - low) / 2:.3f}, {held} hold", end="")
+        print()
+
+
+def false_maps(count, seeds):
+    uniform = [
+        has_a_map(pdeid.identify(noisy(case(fields.uniform, index, seeds).u, noise, index)))
+        for index in range(5 * count)
+        for noise in (0.02, 0.1, 0.5)
+    ] + [
+        has_a_map(pdeid.identify(photons(case(fields.recovery, index, seeds, mobile=1).u, 10, index)))
+        for index in range(5 * count)
+    ]
+    print(f"Uniform fields that are given a map: {sum(uniform)} of {len(uniform)}")
+    given = {
+        name: [
+            has_a_map(pdeid.identify(noisy(make_ungoverned(name, index, seeds).data, noise, index)))
+            for index in range(-(-count // 3))
+            for noise in NOISES
+        ]
+        for name in UNGOVERNED
+    }
+    print("Ungoverned fields:", ", ".join(f"{name} {sum(own)} of {len(own)}" for name, own in given.items()))
+
+
+JOBS = {job.__name__: job for job in (errors, recoveries, false_maps)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
+    parser.add_argument("--fields", type=int, default=5, help="of each kind")
+    parser.add_argument("--seeds", choices=fields.SEEDS, default="report")
+    options = parser.parse_args()
+    for name in options.jobs:
+        JOBS[name](options.fields, options.seeds)

@@ -1,0 +1,39 @@
+import holoviews as hv
+import numpy as np
+import pytest
+
+import pdeid
+from pdeid.plots.functions import function_panels
+from pdeid.reports import verdict_page
+from tests.maps.fields import Box, case, noisy, shear
+
+
+@pytest.fixture(scope="module")
+def flow():
+    return pdeid.fit(noisy(case(shear).u, 0.1), "u_t = c*lap(u) + p(x,y)*u_x - q(x,y)*u_y")
+
+
+def test_a_flow_gets_arrows_that_point_its_way(flow):
+    speed, *maps = function_panels(flow.parameters, flow.intervals, flow.law)
+    assert [panel.title for panel in maps] == ["p", "p: ± at 95%", "q", "q: ± at 95%"]
+    assert speed.arrows[0].min() > 0.1
+    layout = flow.plot()
+    (arrows,) = layout.traverse(specs=[hv.VectorField])
+    assert np.abs(arrows["Angle"]).max() < 0.1
+    hv.render(layout)
+
+
+def test_the_report_shows_the_maps(flow):
+    page = verdict_page.report([verdict_page.model_entry("dye", case(shear).u, flow, "")])
+    assert "Maps and curves" in page
+    assert "speed" in page
+
+
+def test_a_curve_is_a_line_in_its_band(tmp_path):
+    box = Box(128, "x")
+    start = 0.5 + 0.5 * np.tanh(box.pattern(np.random.default_rng(0), 4))
+    model = pdeid.fit(box.run(lambda u, _: box.lap(u) + u * (1 - u) / 4, start, 10, 40), "u_t = u_xx + f(u)")
+    (band,) = model.plot().traverse(specs=[hv.Area])
+    assert (band["high"] > band["y"]).all()
+    model.save_figure(tmp_path / "fit.svg")
+    assert "f, with its 95% band" in (tmp_path / "fit.svg").read_text()
