@@ -15,16 +15,16 @@ DRAWS = 24
 # A function is measured where the data would fix a random one of this correlation length, as a share of the
 # region, and of the size of the largest term: to within this share of its standard deviation.
 RESOLUTION, FIXED_TO = 0.06, 0.4
-SOURCE_SIZE = 100.0  # A source needs no stirring: it is measured wherever the test functions reach.
+SOURCE = 100.0, 0.7  # Its size and share. It needs no stirring, only test functions that reach it.
 SURELY = 1.5  # times its noise, a column is no longer noise
 
 
 class Errors(NamedTuple):
-    """Covariances of θ: the estimate's, and a rough function's before and after the data."""
+    """Covariances of θ: the estimate's; the most that the data may leave a rough function; what they do."""
 
     covariance: np.ndarray
-    before: np.ndarray
-    after: np.ndarray
+    allowed: np.ndarray
+    left: np.ndarray
 
 
 def errors_of(fit: Regression) -> Errors:
@@ -58,13 +58,13 @@ def _ignorance(fit: Regression) -> tuple[np.ndarray, np.ndarray]:
     carried = (piece for piece in fit.design.pieces if piece.function.varies)
     stirred = {name for piece in carried for name, _ in unknowns_in(piece.factor).values()}
     stirred |= {piece.curve.lstrip(INTEGRAL) for piece in fit.design.pieces}
-    blocks = []
+    blocks, shares = [], []
     for name, spline in fit.design.splines.items():
         gaps = [np.subtract.outer(*[np.arange(k.count_) / (k.count_ - k.degree)] * 2) for k in spline.knots]
         kernels = [np.exp(-((gap / RESOLUTION) ** 2) / 2) + 0.02 * (gap == 0) for gap in gaps]
-        size = fit.sizes[name] * (1 if name in stirred else SOURCE_SIZE)
-        blocks.append(reduce(np.kron, kernels, np.array([[size**2]])))
-    before = linalg.block_diag(*blocks)
-    return before, inverse(
-        fit.information(SURELY * fit.noise, least=True) / fit.variance + inverse(before) + fit.anchors
-    )
+        size, share = (1, FIXED_TO) if name in stirred else SOURCE
+        blocks.append(reduce(np.kron, kernels, np.array([[(size * fit.sizes[name]) ** 2]])))
+        shares.append(share)
+    information = fit.information(SURELY * fit.noise, least=True) / fit.variance
+    after = inverse(information + inverse(linalg.block_diag(*blocks)) + fit.anchors)
+    return linalg.block_diag(*(share**2 * block for share, block in zip(shares, blocks, strict=True))), after

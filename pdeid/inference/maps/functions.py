@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from pdeid import fields
-from pdeid.inference.maps.bands import FIXED_TO, Errors
+from pdeid.inference.maps.bands import Errors
 from pdeid.inference.maps.design import Design
 from pdeid.inference.maps.recovery import IMMOBILE
 from pdeid.preparation.movie import Movie, along_each
@@ -31,7 +31,7 @@ def function_of(
         coords = {axis: data[axis].variable for axis in spline.over if axis in data.coords}
         shown = np.any([_covered(form.movie, points) for form in forms], axis=0)
     values = spline.values(theta[place], points)
-    variance, before, after = (spline.variances(one[place, place], points) for one in errors)
+    variance, allowed, left = (spline.variances(one[place, place], points) for one in errors)
     if design.source and design.source.name == name:
         rows, own = design.repeats[0], design.places[IMMOBILE.name].start
         start = along_each(
@@ -45,7 +45,7 @@ def function_of(
     value, error = (
         xr.DataArray(one, coords, list(points), name).transpose(*order, ...)
         for one in (
-            np.where(shown & (after < FIXED_TO**2 * before), values, np.nan),
+            np.where(shown & (left < allowed), values, np.nan),
             np.sqrt(variance.clip(0)),
         )
     )

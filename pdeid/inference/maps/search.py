@@ -114,6 +114,10 @@ class MapSearch:
         least = tolerances.MARGIN if winner.is_a_recovery else tolerances.PRICE
         if self.best.reported <= EIGHT:  # It gives way only to a map that explains much of what it leaves.
             least = max(least, (self.best.misfit * judge.fit.largest / 2) ** 2 / judge.fit.cautious_variance)
+        if winner.guess.kind == SOURCE and not winner.is_a_recovery:  # Whatever fades slowly passes for one.
+            least = max(
+                least, (2 * judge.fit.hidden_misfit * judge.fit.largest) ** 2 / judge.fit.cautious_variance
+            )
         if lead_over(usual) < least:
             return False
         own = self.best.reported - EIGHT - {"1", "viscosity", self.library.field}
@@ -126,4 +130,7 @@ class MapSearch:
 
 
 def _is_telling(trial: Trial) -> bool:
-    return trial.fit.hidden_misfit < MOST_HIDDEN or trial.is_a_recovery
+    """A decay and a map together can mimic many a law, so the noise may then hide less."""
+    return trial.is_a_recovery or trial.fit.hidden_misfit < MOST_HIDDEN / (
+        3 if "decay" in trial.needed else 1
+    )
