@@ -80,4 +80,8 @@ class Averaged:
         slopes = sums @ tightest.over(self.held, tightest.directions)[:, fixed] / tightest.gaps[fixed]
         rows = slopes @ tightest.whole_directions[:, fixed].T @ problem.columns * tightest.weights
         equation = problem.equation(tightest.own * np.sqrt(problem.noise))
-        return nominal @ nominal.T, problem.sensitivity(rows, equation)
+        repeats, drifts = problem.sensitivity(rows, equation), problem.instrumental
+        if drifts.any():
+            errors = problem.errors[:, drifts] * np.sqrt(tightest.priors[drifts])
+            repeats[0][f"the instrument of {problem.name}"] = rows @ problem.columns.T @ errors
+        return nominal @ nominal.T, repeats

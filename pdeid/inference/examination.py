@@ -10,10 +10,12 @@ from pdeid import fields
 from pdeid.equations.expression import field
 from pdeid.equations.terms import Term
 from pdeid.preparation import noise
+from pdeid.preparation.events import after_any_jump
 from pdeid.preparation.excerpt import excerpt
 from pdeid.preparation.missing import FEWEST_FRAMES
 from pdeid.preparation.movie import CannotTell, Movie, movie_of
 from pdeid.preparation.noise import ROUNDING, Noise
+from pdeid.preparation.unsteadiness import steadied
 from pdeid.threads import Progress, part_of
 from pdeid.weak_form.basis import Basis
 from pdeid.weak_form.layout import basis_for
@@ -29,13 +31,14 @@ def movies_of(repeats: Sequence[xr.Dataset], progress: Progress | None = None) -
     movies: list[Movie] = []
     for index, repeat in enumerate(repeats):
         scales = movies[0].scales if movies else None
-        movies.append(movie_of(excerpt(repeat, scales, part_of(progress, index, len(repeats)))))
+        movie = movie_of(excerpt(repeat, scales, part_of(progress, index, len(repeats))))
+        movies.append(steadied(after_any_jump(movie)).while_it_changes())
     return movies
 
 
 def weak_forms(movies: Sequence[Movie], orders: tuple[int, int], names: Sequence[str]) -> list[WeakForm]:
     """With test functions for derivatives up to these `orders` in time and in space, of the named fields."""
-    forms = [_weak_form(movie, orders) for movie in movies]
+    forms = [weak_form(movie, orders) for movie in movies]
     if (
         len({form.movie.frames == 1 for form in forms}) > 1
     ):  # A repeat that happens to rest still has a time axis.
@@ -84,7 +87,7 @@ def notes_on(repeats: Sequence[xr.Dataset], forms: Sequence[WeakForm]) -> list[s
     return notes
 
 
-def _weak_form(movie: Movie, orders: tuple[int, int]) -> WeakForm:
+def weak_form(movie: Movie, orders: tuple[int, int]) -> WeakForm:
     """The movie's weak form or, if nothing changes beyond the noise, that of its mean frame."""
     some = slice(None, None, 1 + movie.frames // 16)
     if all(np.ptp(own[some][:, movie.valid], axis=1).max() <= ROUNDING for own in movie.values.values()):
@@ -117,6 +120,8 @@ def suited(form: WeakForm, orders: tuple[int, int]) -> WeakForm:
 
 def _of_moving(movie: Movie, orders: tuple[int, int]) -> WeakForm:
     flickers = {name: noise.flicker(movie, name) for name in movie.values}
+    counted = [name for name, own in flickers.items() if noise.is_counted(movie, name, *own)]
+    movie = replace(movie, rounding=movie.rounding | dict.fromkeys(counted, 0.0)) if counted else movie
     correlation = max((noise.correlation(jumps) for jumps, _ in flickers.values()), key=len)
     basis = basis_for(movie, orders, correlation)
     each = {name: _noise_in(movie, name, basis, *flicker) for name, flicker in flickers.items()}

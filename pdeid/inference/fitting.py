@@ -1,11 +1,14 @@
 """`fit`: the parameters of an equation that the user writes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from pdeid import fields
 from pdeid.equations.dimensions import dimensions
+from pdeid.equations.expression import field
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
 from pdeid.inference.adequacy import objection
@@ -15,9 +18,13 @@ from pdeid.inference.examination import movies_of, notes_on, weak_forms
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.polish import polish
+from pdeid.inference.rescaling import Rescaled
 from pdeid.inference.scales import natural_sizes
+from pdeid.inference.solution import Solution
+from pdeid.inference.steadying import in_turns
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
+from pdeid.weak_form.system import WeakForm
 
 Z = 1.959964  # standard errors in a 95% interval
 
@@ -42,14 +49,45 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
             from pdeid.inference.maps.models import fit_with_maps  # SciPy's splines are slow to load.
 
             return fit_with_maps(text, law, measurement, forms)
-        estimation = Estimation(law, forms, natural_sizes(law, measurement.repeats))
-        misfit, reason = objection(estimation)
-        estimate = estimate_of(estimation, misfit, reason, notes_on(measurement.repeats, forms))
+        estimation = _estimated(law, forms, measurement)
+        if linear := _on_a_linear_scale(text, estimation, measurement):
+            return linear
+        forms = list(estimation.forms)
+        estimate = estimate_of(estimation, *objection(estimation), notes_on(measurement.repeats, forms))
     except CannotTell as refusal:
         if simulated := polish(law, measurement.repeats, None):
             return model_of(text, law, measurement, simulated)
         raise InputError(str(refusal)) from None
+    if any(form.movie.wanders for form in forms):  # A simulation would be fitted to the uncorrected frames.
+        return model_of(text, law, measurement, estimate)
     return model_of(text, law, measurement, polish(law, measurement.repeats, estimate) or estimate)
+
+
+def _estimated(law: Law, forms: list[WeakForm], measurement: Measurement) -> Estimation:
+    estimated = partial(Estimation, law, sizes=natural_sizes(law, measurement.repeats))
+    return in_turns(forms, orders_of(law), estimated, _solutions)
+
+
+def _solutions(estimation: Estimation) -> list[Solution]:
+    return [target.fitted.solutions[0] for target in estimation.targets]
+
+
+def _on_a_linear_scale(text: str, estimation: Estimation, measurement: Measurement) -> Model | None:
+    """A linear law that misfits, fitted after the change of scale under which it holds, if there is one."""
+    law, before = estimation.law, _solutions(estimation)[0]
+    functions = {term.function for term in before.problem.own_terms if term.function.varies}
+    if not before.excess or functions != {field(law.fields[0])}:
+        return None
+    rescaled = Rescaled.beside(before, measurement, orders_of(law))
+    if not rescaled or rescaled.response.is_exponential:
+        return None
+    estimation = _estimated(law, rescaled.forms, rescaled.measurement)
+    misfit, reason = objection(estimation)
+    if reason or misfit > before.misfit / 2:
+        return None
+    estimate = estimate_of(estimation, misfit, "", notes_on(measurement.repeats, estimation.forms))
+    estimate = replace(estimate, reason=f"{rescaled.sentence} {estimate.reason}".strip())
+    return model_of(text, law, rescaled.measurement, estimate)
 
 
 def estimate_of(

@@ -9,6 +9,7 @@ import xarray as xr
 from pdeid import fields
 from pdeid.equations import COEFFICIENTS, TERM_TEXT
 from pdeid.errors import InputError
+from pdeid.inference import tolerances
 from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
 from pdeid.inference.discovered import discovered
 from pdeid.inference.examination import movies_of, notes_on, weak_forms
@@ -17,11 +18,14 @@ from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
+from pdeid.inference.rescaling import LINEAR, Rescaled
 from pdeid.inference.result import Identification, OneOfEight
+from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import thread_map
+from pdeid.weak_form.system import WeakForm
 
 MOST_MODELS = 6
 MOST_TERMS = 20  # of the user's own
@@ -55,15 +59,55 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
     except CannotTell as reason:
         return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
 
-    verdicts = [decide(forms, library_for(forms, name, terms)) for name in names]
-    notes = [
-        *notes_on(measurement.repeats, verdicts[0].search.problem.forms),
-        *(n for v in verdicts for n in v.notes),
-    ]
-    measurement = replace(measurement, assumptions=tuple(dict.fromkeys([*measurement.assumptions, *notes])))
-    if with_map := mapped(verdicts[0], measurement):
+    verdicts = _decided(forms, names, terms)
+    if linear := _on_a_linear_scale(verdicts, measurement):
+        return linear
+    measurement = _noted(measurement, verdicts)
+    if with_map := mapped(verdicts[names[0]], measurement):
         return _with_map(*with_map)
-    return _found(dict(zip(names, verdicts, strict=True)), measurement)
+    return _found(verdicts, measurement)
+
+
+def _decided(forms: list[WeakForm], names: Sequence[str], terms: tuple[str, ...]) -> dict[str, Verdict]:
+    return in_turns(
+        forms,
+        (2, 4),
+        lambda forms: {name: decide(forms, library_for(forms, name, terms)) for name in names},
+        lambda verdicts: [one.best.solution for one in verdicts.values()],
+    )
+
+
+def _noted(measurement: Measurement, verdicts: dict[str, Verdict]) -> Measurement:
+    notes = notes_on(measurement.repeats, next(iter(verdicts.values())).search.problem.forms)
+    notes += [note for own in verdicts.values() for note in own.notes]
+    return replace(measurement, assumptions=tuple(dict.fromkeys([*measurement.assumptions, *notes])))
+
+
+def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -> Identification | None:
+    """The linear law that holds after a change of scale, if one holds as well as what the data gave."""
+    name, best = next((name, own.best) for name, own in verdicts.items())
+    linear = LINEAR | {name}
+    users_own = best.holds and any(key.startswith("own ") for key in best.reported)
+    if users_own or (best.choice <= linear and not best.excess and not verdicts[name].doubt):
+        return None
+    if not (rescaled := Rescaled.beside(best.solution, measurement, (2, 4))):
+        return None
+    verdicts = _decided(rescaled.forms, [name], ())
+    other = verdicts[name].best
+    if not other.holds or other.misfit > best.misfit + tolerances.EXACT_MISFIT:
+        return None
+    if beyond := other.reported - linear:
+        if max(map(other.balance.size, beyond)) > tolerances.SLIGHT * other.solution.largest:
+            return None
+        reason = (
+            f"A linear law nearly holds after {rescaled.response.words}. Calibrate the camera's response."
+        )
+        return Identification("undetermined", reason, assumptions=measurement.assumptions)
+    found = _found(verdicts, _noted(rescaled.measurement, verdicts))
+    if found.model and rescaled.response.is_exponential:
+        reason = f"{rescaled.sentence} A term |∇u|² does the same; a calibration would settle it."
+        return Identification("undetermined", reason, assumptions=found.assumptions, models=found.models)
+    return replace(found, reason=f"{found.reason} {rescaled.sentence}")
 
 
 def _with_map(model: Model, rival: str) -> Identification:

@@ -10,6 +10,7 @@ from pdeid.equations.calculus import partial
 from pdeid.equations.expression import Expression, Symbol, field
 from pdeid.equations.terms import Term, terms_of
 from pdeid.inference import tolerances
+from pdeid.inference.instrument_errors import instrument_errors
 from pdeid.inference.solver_errors import errors_of, is_diffusive
 from pdeid.preparation.excerpt import Scale
 from pdeid.weak_form.system import USUAL, WeakForm, WeakSystem
@@ -41,7 +42,8 @@ def _standardised(function: Expression, scales: tuple[tuple[str, Scale], ...]) -
 
 
 class Problem(WeakSystem):
-    """`errors` (term, error) holds each of a solver's errors, and `spreads` (error, term) their priors'
+    """`errors` (term, error) holds each of a solver's or, last, the instrument's errors,
+    and `spreads` (error, term) their priors'
     variances for each term's squared coefficient. The noise's variance is taken as `noise` times its
     estimate.
 
@@ -61,6 +63,8 @@ class Problem(WeakSystem):
         self.name, self.noise, self.own_terms = name, noise, list(dict.fromkeys(terms))
         steps = {axis: max(form.movie.steps[axis] for form in forms) for axis in forms[0].movie.steps}
         each = [(term, *error) for term in self.own_terms for error in errors_of(term, steps)]
+        drifts = list(instrument_errors(forms, name, self.own_terms))
+        each += drifts
         errors = {error: place for place, error in enumerate(dict.fromkeys(error for _, error, _ in each))}
         slopes = [Term(axis, field(name)) for axis in forms[0].movie.space]
         added = [term for error in errors for term, _ in error]
@@ -83,9 +87,12 @@ class Problem(WeakSystem):
         # With one bump in time, no row checks another for an error in timing or exposure.
         brief = all(form.basis.time.shape[1] == 1 < form.movie.frames for form in forms)
         self.least_misfit = tolerances.LEAST_MISFIT_IF_BRIEF if brief else tolerances.LEAST_MISFIT
+        if forms[0].movie.linear_law:
+            self.least_misfit = max(self.least_misfit, tolerances.LEAST_MISFIT_IF_RESCALED)
         self.terraces = sum(form.terraces(name) for form in forms)
         self.errors = self.matrix(map(dict, errors))
-        self.diffusive = np.array([is_diffusive(error) for error in errors], bool)
+        self.instrumental = np.arange(len(errors)) >= len(errors) - len(drifts)
+        self.diffusive = np.array([is_diffusive(error) for error in errors], bool) & ~self.instrumental
         self.spreads = np.zeros((len(errors), len(self.terms)))
         for term, error, spread in each:
             self.spreads[errors[error], self.place[term]] += spread**2

@@ -45,12 +45,13 @@ class Solution:
     @cached_property
     def solver_error(self) -> float:
         """The size of what was put down to a solver."""
-        return float(np.sqrt(self.signal_in(self.coefficients - self.own)))
+        added = self.problem.errors @ (self.errors * ~self.problem.instrumental)
+        return float(np.sqrt(self.signal_in(added)))
 
     @cached_property
     def possible_error(self) -> float:
         """The size of the higher derivatives that a solver with the data's steps would add."""
-        higher = self.priors * ~self.problem.diffusive
+        higher = self.priors * ~(self.problem.diffusive | self.problem.instrumental)
         return float(np.sqrt(higher @ (self.sizes**2 @ self.problem.errors**2)))
 
     @cached_property

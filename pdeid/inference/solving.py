@@ -33,6 +33,7 @@ def solve(
     for done in range(rounds):
         sums = _Sums(columns, own, own + errors @ added)
         widest = share * sums.largest / np.linalg.norm(errors * sums.lengths[:, None], axis=0)
+        widest[problem.instrumental[allowed]] = np.inf
         priors = np.minimum(problem.spreads[allowed][:, used] @ own**2, widest**2)
         # In these coordinates the equation's own columns are of one size, and each prior has unit variance.
         basis = orthonormal(span[used], sums.lengths)

@@ -11,7 +11,16 @@ import xarray as xr
 
 from pdeid import fields
 from pdeid.errors import InputError
-from pdeid.preparation.survey import binned, busy_span, clipped_levels, patches, piles_up, quantum, wave_count
+from pdeid.preparation.survey import (
+    astir,
+    binned,
+    busy_span,
+    clipped_levels,
+    patches,
+    piles_up,
+    quantum,
+    wave_count,
+)
 from pdeid.threads import Progress, thread_map
 
 # By the number of axes of space. A side is averaged down to between POINTS and twice that, as far as its
@@ -21,6 +30,8 @@ MOST_WAVES = {1: 45, 2: 10, 3: 5}
 POINTS_PER_WAVE = 10
 FRAMES = 1024
 _SLAB_VALUES = 2**21
+_FEWEST_SCANNED, _SCANNED_FRAMES, _SCANNED_VALUES = 96, 512, 2**24
+_FEWEST_KEPT = 12
 
 Pair = tuple[str, str]
 
@@ -52,6 +63,8 @@ def excerpt(
 ) -> Excerpt:
     """The telling part of real fields with ascending axes. Repeats pass the `scales` of the first."""
     data = data if "t" in data.dims else data.drop_vars("t", errors="ignore").expand_dims(t=[0.0])
+    duration = float(np.ptp(fields.coordinate(data, "t")))
+    data = _while_astir(data)
     axes = fields.axes_of(data)
     points = [fields.coordinate(data, axis) for axis in axes]
     sources = {}
@@ -83,7 +96,7 @@ def excerpt(
         steps={
             a: float(np.median(np.diff(p))) if len(p) > 1 else 0.0 for a, p in zip(axes, points, strict=True)
         },
-        duration=float(np.ptp(points[0])),
+        duration=duration,
         waves=dict(zip(axes[1:], waves, strict=True)),
         rounding={
             name: (step / scales[name].spread) ** 2 / 12 / math.prod(reader.sizes)
@@ -99,6 +112,26 @@ def excerpt(
             for level in own
         ),
     )
+
+
+def _while_astir(data: xr.Dataset) -> xr.Dataset:
+    """Without the quiet around a pulse, which the few frames that are looked at next could miss."""
+    frames, sides = data.sizes["t"], {dim: n for dim, n in data.sizes.items() if dim != "t"}
+    count = min(frames, _SCANNED_FRAMES, _SCANNED_VALUES // math.prod(sides.values()))
+    # Dask would compute every chunk for it.
+    if count < _FEWEST_SCANNED or (
+        any(own.chunks for own in data.values()) and count < min(frames, _SCANNED_FRAMES)
+    ):
+        return data
+    # Uneven steps fall in with no period.
+    shares = (np.arange(count) + np.arange(count) * (5**0.5 - 1) / 2 % 1) / count
+    some = {"t": (shares * frames).astype(int)}
+    some |= {dim: slice(None, None, 1 + n // round(1024 ** (1 / len(sides)))) for dim, n in sides.items()}
+    moving = (field.variable for field in data.values() if field.ndim == len(some))
+    with np.errstate(invalid="ignore"):  # Infinities are refused later.
+        spans = [astir(_read(own.isel(some)).reshape(count, -1)) for own in moving] or [(0.0, 1.0)]
+    start, stop = int(min(one for one, _ in spans) * frames), math.ceil(max(one for _, one in spans) * frames)
+    return data.isel(t=slice(start, stop)) if _FEWEST_KEPT <= stop - start < 0.7 * frames else data
 
 
 def _along(looks: list[list[np.ndarray]], axis: int) -> tuple[slice, int, float]:

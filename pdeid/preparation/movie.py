@@ -1,6 +1,6 @@
 """A movie that is ready for the weak form: small, standardised, and with the same gaps in every frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,15 @@ class CannotTell(Exception):
 
 
 @dataclass(frozen=True, eq=False)
+class Wander:
+    """An instrument's error along one pattern: a sum of `courses`, each with a standard normal factor."""
+
+    pattern: str  # "gain", "offset", or the axis of a shift
+    courses: np.ndarray  # (order, course, frame): with their first two derivatives in time
+    pivot: float = 0.0  # for a gain, the value that it leaves as it is
+
+
+@dataclass(frozen=True, eq=False)
 class Movie:
     values: dict[str, np.ndarray]  # (t, *space), zero where not `valid`
     scales: dict[str, Scale]
@@ -36,6 +45,9 @@ class Movie:
     bridged: bool  # whether gaps were filled in that may be walls
     notes: tuple[str, ...]
     may_change: bool = False  # whether it is the mean of frames whose noise could hide a slow change
+    wanders: dict[str, tuple[Wander, ...]] = field(default_factory=dict)  # of each field that had any errors
+    # If its scale was changed to suit a linear law: the coefficient of each derivative in that, by its axes.
+    linear_law: dict[str, float] = field(default_factory=dict)
 
     @property
     def space(self) -> str:
@@ -60,7 +72,12 @@ class Movie:
         if frames >= self.frames:
             return self
         periods = max(1, self.waves["t"] * frames / self.frames)
-        return replace(self._cut({"t": slice(frames)}), waves=self.waves | {"t": periods})
+        start = self._liveliest(frames) if self.waves["t"] > most else 0
+        return replace(self._cut({"t": slice(start, start + frames)}), waves=self.waves | {"t": periods})
+
+    def from_frame(self, first: int) -> "Movie":
+        later = self._cut({"t": slice(first, None)})
+        return replace(later, waves=self.waves | {"t": periods_in(later.values)})
 
     def averaged(self) -> "Movie":
         """The mean frame, as a snapshot."""
@@ -69,19 +86,25 @@ class Movie:
             values={name: own.mean(axis=0, keepdims=True, dtype=float) for name, own in self.values.items()},
             sub_grid={pair: own.mean(axis=0, keepdims=True) for pair, own in self.sub_grid.items()},
             points=self.points | {"t": self.points["t"][:1]},
+            wanders=dict.fromkeys(self.wanders, ()),
         )
 
     @cached_property
-    def speeds(self) -> np.ndarray:
-        """How much the large-scale pattern changes from each frame to the next, less what noise does."""
+    def coarse(self) -> np.ndarray:
+        """The large-scale pattern: (frame, block)."""
         count = {1: 32, 2: 8, 3: 4}[len(self.space)]
         blocks = [
             np.eye(count, dtype=np.float32)[np.arange(n) * count // n] * np.float32(count / n)
             for n in self.valid.shape
         ]
-        coarse = np.hstack(
+        return np.hstack(
             [along_each([b.T for b in blocks], own).reshape(self.frames, -1) for own in self.values.values()]
         )
+
+    @cached_property
+    def speeds(self) -> np.ndarray:
+        """How much the large-scale pattern changes from each frame to the next, less what noise does."""
+        coarse = self.coarse
         speeds = np.sqrt((np.diff(coarse, axis=0) ** 2).mean(axis=1))
         floor = np.sort(speeds)[len(speeds) // 4]
         # Steps that each drown in the noise still show as the way left to go to a settled end.
@@ -89,6 +112,12 @@ class Movie:
         if to_go[len(coarse) // 2 :].max() < 0:
             return -np.diff(np.sqrt(np.maximum.accumulate(to_go[::-1].clip(0))[::-1]))
         return np.maximum(speeds - 1.5 * floor, 0)
+
+    def _liveliest(self, frames: int) -> int:
+        """The first of so many frames in a row: the opening, unless others swing far more."""
+        swings = sum(((own - own.mean(axis=0)) ** 2).sum(axis=1) for own in map(_some, self.values.values()))
+        totals = np.convolve(swings, np.hanning(frames), "valid")
+        return int(np.argmax(totals)) if totals.max() > 2 * totals[0] else 0
 
     def _cut(self, spans: dict[str, slice], valid: np.ndarray | None = None) -> "Movie":
         index = tuple(spans.get(axis, slice(None)) for axis in self.points)
@@ -99,6 +128,10 @@ class Movie:
             },
             sub_grid={pair: own[index] for pair, own in self.sub_grid.items()},
             points={axis: own[span] for (axis, own), span in zip(self.points.items(), index, strict=True)},
+            wanders={
+                name: tuple(replace(one, courses=one.courses[..., index[0]]) for one in own)
+                for name, own in self.wanders.items()
+            },
         )
 
 
@@ -136,8 +169,6 @@ def movie_of(part: Excerpt) -> Movie:
     ) and not any(np.ptp(own[:, valid]) for own in values.values()):
         raise CannotTell("The field is constant, which every equation allows.")
 
-    some = (slice(None), *(slice(1, None, 1 + n // round(256 ** (1 / valid.ndim))) for n in valid.shape))
-    series = [np.moveaxis(own[some], 0, -1) for own in values.values()]
     return Movie(
         values,
         part.scales,
@@ -146,13 +177,23 @@ def movie_of(part: Excerpt) -> Movie:
         points,
         part.steps,
         part.duration,
-        {"t": max(map(wave_count, series, series))} | part.waves,
+        {"t": periods_in(values)} | part.waves,
         part.rounding,
         part.flatness,
         part.clipped,
         bridged,
         part.notes,
-    ).while_it_changes()
+    )
+
+
+def _some(values: np.ndarray) -> np.ndarray:
+    """(frame, point), for a few hundred points."""
+    steps = (1 + n // round(256 ** (1 / (values.ndim - 1))) for n in values.shape[1:])
+    return values[(slice(None), *(slice(1, None, step) for step in steps))].reshape(len(values), -1)
+
+
+def periods_in(values: dict[str, np.ndarray], strong: float = 5) -> float:
+    return max(wave_count(own.T, own.T, strong) for own in map(_some, values.values()))
 
 
 def _beyond_noise(covariance: np.ndarray, means: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -52,6 +52,18 @@ def flicker(movie: Movie, name: str) -> tuple[np.ndarray, np.ndarray]:
     return jumps[calm], np.tensordot(mean.astype(np.float32), values, axes=1)
 
 
+def is_counted(movie: Movie, name: str, jumps: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether a field's few levels are counts of photons, which are far noisier when bright than rounding."""
+    if not movie.rounding[name] or np.mean(jumps**2) > 8 * movie.rounding[name]:
+        return False
+    # Fine detail, since a fast signal leaks into the jumps.
+    detail = fine_detail(jumps, movie.valid)
+    cuts = (slice((n - m) // 2, (n - m) // 2 + m) for n, m in zip(levels.shape, detail.shape, strict=True))
+    levels = levels[tuple(cuts)]
+    bright = detail[(levels >= np.quantile(levels, 0.98)) & ~np.isnan(detail)]
+    return bool(bright.size and np.mean(bright**2) > 4 * movie.rounding[name])
+
+
 def correlation(jumps: np.ndarray) -> Correlation:
     """As optics or a camera's own filters leave it, from the `flicker`."""
     if (variance := float(np.mean(jumps**2))) < 1e-6 or min(jumps.shape[1:]) <= 2 * LAGS:

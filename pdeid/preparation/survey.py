@@ -7,11 +7,12 @@ import numpy as np
 _BLOCKS = 64
 
 
-def wave_count(one: np.ndarray, other: np.ndarray) -> float:
+def wave_count(one: np.ndarray, other: np.ndarray, strong: float = 5) -> float:
     """How many wavelengths of the finest strong detail fit along the last axis.
 
     The arrays are two looks at the same field, with NaN for missing data. Noise that differs between them
-    drops out of their cross-spectrum, and what is left of white noise is the floor.
+    drops out of their cross-spectrum, and what is left of white noise is the floor. Detail is `strong` from
+    so many times that.
     """
     window = np.hanning(one.shape[-1] + 2)[1:-1]
 
@@ -26,8 +27,8 @@ def wave_count(one: np.ndarray, other: np.ndarray) -> float:
 
     power = (transform(one) * transform(other).conj()).real.sum(axis=0)
     floor = np.sort(np.abs(power))[len(power) // 2]
-    strong = np.cumsum(np.where(power > 5 * floor, power, 0))
-    return max(1.0, float(np.searchsorted(strong, 0.85 * strong[-1])))
+    total = np.cumsum(np.where(power > strong * floor, power, 0))
+    return max(1.0, float(np.searchsorted(total, 0.85 * total[-1])))
 
 
 def busy_span(frames: np.ndarray, axis: int) -> tuple[slice, int]:
@@ -57,6 +58,28 @@ def busy_span(frames: np.ndarray, axis: int) -> tuple[slice, int]:
     return slice(max(first, int(start)), min(last, int(stop))), int(first + (middle + 1) * sizes[0])
 
 
+def astir(series: np.ndarray) -> tuple[float, float]:
+    """The shares of a record (frame, place) between which it is astir, if it opens at rest; else (0, 1)."""
+    series = series[:, ~np.isnan(series).any(axis=0)].astype(float)
+    if not series.size or not (reach := np.ptp(series)):
+        return 0.0, 1.0
+    energy = np.mean(((series - np.median(series, axis=0)) / reach) ** 2, axis=1)
+    opening = energy[: max(3, len(energy) // 16)]
+    noise = float(np.median(opening))
+    stir = energy - noise
+    chance = 5 * noise * np.sqrt(2 / series.shape[1])
+    if stir.max() < 4 * chance or opening.max() > noise + chance + 0.01 * stir.max():
+        return 0.0, 1.0
+    # At rest, the frames differ from the usual one no more than from each other.
+    restless = np.mean((np.diff(series[: len(opening)], axis=0) / reach) ** 2) / 2
+    if noise > 1.5 * restless + 1e-3 * stir.max():
+        return 0.0, 1.0
+    total = np.cumsum(np.where(stir > chance, stir, 0))
+    first, last = np.searchsorted(total, np.array([0.005, 0.995]) * total[-1])
+    margin = 1 + (last - first) / 5  # The bumps fade towards the ends.
+    return max((first - margin) / (len(energy) - 1), 0.0), min((last + margin) / (len(energy) - 1), 1.0)
+
+
 def _stands_out(slopes: np.ndarray, background: float) -> bool:
     """Whether the steep places are a feature of their own, and not the tail of noise or of a texture."""
     steep = slopes > 10 * background
@@ -77,6 +100,8 @@ def clipped_levels(frames: np.ndarray) -> list[float]:
         patch = patches(frames, level)
         if level == 0 == known.min() and (patch != patch[0]).any():
             continue
+        if level == known.min() and 2 * patch.sum() < np.count_nonzero(known == level):
+            continue  # Points that caught no photon lie apart.
         steps = np.abs(frames[:, 3:] - frames[:, :-3])
         rim = steps[(patch[:, 3:] != patch[:, :-3]) & (steps > 0)]
         elsewhere = steps[steps > 0]

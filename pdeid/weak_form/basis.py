@@ -74,6 +74,11 @@ class Basis:
         contracted.cache_clear()  # It refers to itself, so it would wait for the garbage collector.
         return self.space.mixed(np.stack(products, axis=-2 - dimensions))
 
+    def in_space(self, values: np.ndarray, derivative: str) -> np.ndarray:
+        """The integrals over space alone: (frame, space mode) from (frame, *space)."""
+        weights = [own[n] for own, n in zip(self.space.weights, self.orders(derivative)[1:], strict=True)]
+        return self.space.mixed(along_each(weights, values).astype(float)) / self.unit(derivative)
+
     def synthesis(self, rows: np.ndarray, factors: Mapping[str, float]) -> np.ndarray:
         """The transpose of a sum of `integrals`: (..., t, *space) from (..., time mode, space mode)."""
         products = self.space.unmixed(rows)

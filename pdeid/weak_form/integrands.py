@@ -70,7 +70,8 @@ class Integrands:
     def values(self, function: Expression) -> np.ndarray:
         """(t, *space), with length one along any axis that it does not vary along."""
         if is_polynomial(function):
-            return self._array(_hermite(function, self._pairs).evaluated(self._measured))
+            unbiased = _hermite(function, self._pairs)
+            return self._array((unbiased + self._for_skew(unbiased)).evaluated(self._measured))
         summed = self._at_guide(function)
         for atom in noisy_parts(function):
             summed = summed + self.slope(function, atom) * (self._measured(atom) - self._guide(atom))
@@ -103,10 +104,27 @@ class Integrands:
             local = prod(self.noise[name].relative(self._sample(self.movie.values[name])) for name in names)
             slopes = slopes * np.sqrt(np.broadcast_to(local, (frames, count)), dtype=float)[:, None]
             summed[np.ix_(range(frames), having, having)] += weight / count * slopes @ slopes.swapaxes(1, 2)
+        # Under strong noise, chance can give an unbiased covariance a negative direction.
+        if max(noise.point for noise in self.noise.values()) > 0.1:
+            sizes = np.sqrt(np.abs(np.einsum("fcc->c", summed))) + 1e-150
+            powers, ways = np.linalg.eigh(np.nan_to_num(summed / sizes / sizes[:, None]))
+            summed -= ways * powers.clip(max=0)[:, None] @ ways.swapaxes(1, 2) * sizes * sizes[:, None]
+            summed *= np.outer(*[[bool(own) for own in sampled]] * 2)
         return np.moveaxis(summed, 0, -1)
 
     def differences(self, axes: str) -> list[np.ndarray]:
         return [differences(own, axes.count(axis)) for axis, own in self.movie.points.items()]
+
+    def _for_skew(self, function: Expression) -> Expression:
+        """Counts are skewed: with a variance V(u), their unbiased powers have V·V′/3 times f‴ more."""
+        parts = []
+        for name in function.names("field"):
+            noise, own = self.noise[name], Symbol(name, "field")
+            if noise.gain[1] > 0:
+                variance = (Expression.of(own) * noise.gain[1] + noise.gain[0]) * noise.point
+                third = partial(partial(partial(function, own), own), own)
+                parts.append(third * variance * (noise.point * noise.gain[1] / 3))
+        return total(parts)
 
     def _sampled(self, function: Expression, axes: str) -> dict[tuple[str, ...], np.ndarray]:
         """Its derivatives by the named fields, at some of the points."""

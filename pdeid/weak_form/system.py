@@ -49,6 +49,10 @@ class WeakForm:
             self._columns.update(zip(own, integrals, strict=True))
         return [self._columns[term] for term in terms]
 
+    def adopt(self, term: Term, column: np.ndarray) -> None:
+        """Take a column that was made elsewhere, for a term that has no noise."""
+        self._columns[term] = column
+
     def terraces(self, name: str) -> float:
         """The sum of squares of the steps between levels, over the noise. Enough noise dithers them away."""
         movie, noise = self.movie, self.noise[name]
@@ -123,7 +127,7 @@ class Block:
     def noise(self, terms: np.ndarray) -> tuple[RowNoise, np.ndarray]:
         """The noise of the channels of the terms at these places, and which (channel, term) belong."""
         belongs = self.owners[:, None] == terms
-        channels = np.flatnonzero(belongs.any(axis=1))
+        channels = np.flatnonzero(belongs.any(axis=1) & (self.variances[self.owners, 0] > 0))
         places = self.places[channels]
         noise = RowNoise(self.in_time[channels[:, None], channels], self.in_space[places[:, None], places])
         return noise, belongs[channels].astype(float)
@@ -211,6 +215,7 @@ def _in_time(form: WeakForm, sources: list[tuple[Expression, str]], derivatives:
 
     Each mode in space feels the whole region, so it gets the mean of the noise over a frame.
     """
+    sources = [one if noisy_parts(one[0]) else (Expression.of(1), "") for one in sources]
     distinct = list(dict.fromkeys(sources))
     by_frame = form.integrands.covariances(distinct)
     orders = np.array([one.count("t") for one in derivatives])
