@@ -9,6 +9,7 @@ import xarray as xr
 from pdeid import fields
 from pdeid.equations.expression import field
 from pdeid.equations.terms import Term
+from pdeid.inference.measurement import Measurement
 from pdeid.preparation import noise
 from pdeid.preparation.events import after_any_jump
 from pdeid.preparation.excerpt import excerpt
@@ -34,6 +35,19 @@ def movies_of(repeats: Sequence[xr.Dataset], progress: Progress | None = None) -
         movie = movie_of(excerpt(repeat, scales, part_of(progress, index, len(repeats))))
         movies.append(steadied(after_any_jump(movie)).while_it_changes())
     return movies
+
+
+def from_any_event(measurement: Measurement, movies: Sequence[Movie]) -> Measurement:
+    """Without the frames before a bleach, from which a replay could not start."""
+    repeats = [
+        one
+        if movie.set_off is None
+        else one.isel(
+            t=slice(fields.coordinate(one, "t").searchsorted(movie.set_off - movie.steps["t"] / 2), None)
+        )
+        for one, movie in zip(measurement.repeats, movies, strict=True)
+    ]
+    return replace(measurement, repeats=repeats)
 
 
 def weak_forms(movies: Sequence[Movie], orders: tuple[int, int], names: Sequence[str]) -> list[WeakForm]:

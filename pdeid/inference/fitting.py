@@ -14,7 +14,7 @@ from pdeid.errors import InputError
 from pdeid.inference.adequacy import objection
 from pdeid.inference.estimate import Estimate
 from pdeid.inference.estimation import Estimation, orders_of
-from pdeid.inference.examination import movies_of, notes_on, weak_forms
+from pdeid.inference.examination import from_any_event, movies_of, notes_on, weak_forms
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.polish import polish
@@ -42,6 +42,7 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
     try:
         with reporting(progress) as report:
             movies = movies_of(measurement.repeats, report)
+        measurement = from_any_event(measurement, movies)
         forms = weak_forms(movies, orders_of(law), law.fields)
         if orders_of(law)[0] and forms[0].movie.frames == 1:
             raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")

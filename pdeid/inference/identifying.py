@@ -12,7 +12,7 @@ from pdeid.errors import InputError
 from pdeid.inference import tolerances
 from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
 from pdeid.inference.discovered import discovered
-from pdeid.inference.examination import movies_of, notes_on, weak_forms
+from pdeid.inference.examination import from_any_event, movies_of, notes_on, weak_forms
 from pdeid.inference.identifiability import listed
 from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
@@ -55,6 +55,7 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
     try:
         with reporting(progress) as report:
             movies = movies_of(measurement.repeats, report)
+        measurement = from_any_event(measurement, movies)
         forms = weak_forms(movies, (2, 4), names)
     except CannotTell as reason:
         return Identification("undetermined", str(reason), assumptions=measurement.assumptions)

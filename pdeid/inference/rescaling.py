@@ -38,7 +38,9 @@ class Rescaled:
         if (forms[0].movie.frames > 1) != (solution.problem.forms[0].movie.frames > 1):
             return None
         note = f"The response was taken as not linear: {name} stands for the data after {response.words}."
-        return cls(response, Measurement(repeats, (*measurement.assumptions, note)), forms)
+        earlier = solution.problem.forms[0].movie
+        notes = (*measurement.assumptions, *(earlier.notes if earlier.set_off is not None else ()), note)
+        return cls(response, Measurement(repeats, notes), forms)
 
     @property
     def sentence(self) -> str:

@@ -162,7 +162,7 @@ class _Rows:
     def _root(self) -> np.ndarray:
         """As few rows as give the same sums of squares: (row, term, spline)."""
         splines, terms, rows = self.columns.shape
-        return np.linalg.qr(self.columns.T.reshape(rows, -1), mode="r").reshape(-1, terms, splines)
+        return np.reshape(np.linalg.qr(self.columns.T.reshape(rows, -1), mode="r"), (-1, terms, splines))
 
 
 class _Bilinear:

@@ -23,7 +23,7 @@ def after_any_jump(movie: Movie) -> Movie:
                 f"The field jumps before t = {movie.points['t'][place + 1]:.4g}, as at a bleach or a flash: "
                 "the earlier frames were left out."
             )
-            return replace(movie.from_frame(place + 1), notes=(*movie.notes, note))
+            return replace(movie.set_off_at(place + 1), notes=(*movie.notes, note))
     return movie
 
 

@@ -116,7 +116,7 @@ def excerpt(
 
 def _while_astir(data: xr.Dataset) -> xr.Dataset:
     """Without the quiet around a pulse, which the few frames that are looked at next could miss."""
-    frames, sides = data.sizes["t"], {dim: n for dim, n in data.sizes.items() if dim != "t"}
+    frames, sides = data.sizes["t"], {str(dim): n for dim, n in data.sizes.items() if dim != "t"}
     count = min(frames, _SCANNED_FRAMES, _SCANNED_VALUES // math.prod(sides.values()))
     # Dask would compute every chunk for it.
     if count < _FEWEST_SCANNED or (
@@ -125,13 +125,15 @@ def _while_astir(data: xr.Dataset) -> xr.Dataset:
         return data
     # Uneven steps fall in with no period.
     shares = (np.arange(count) + np.arange(count) * (5**0.5 - 1) / 2 % 1) / count
-    some = {"t": (shares * frames).astype(int)}
+    some: dict[str, slice | np.ndarray] = {"t": (shares * frames).astype(int)}
     some |= {dim: slice(None, None, 1 + n // round(1024 ** (1 / len(sides)))) for dim, n in sides.items()}
     moving = (field.variable for field in data.values() if field.ndim == len(some))
     with np.errstate(invalid="ignore"):  # Infinities are refused later.
         spans = [astir(_read(own.isel(some)).reshape(count, -1)) for own in moving] or [(0.0, 1.0)]
     start, stop = int(min(one for one, _ in spans) * frames), math.ceil(max(one for _, one in spans) * frames)
-    return data.isel(t=slice(start, stop)) if _FEWEST_KEPT <= stop - start < 0.7 * frames else data
+    if not _FEWEST_KEPT <= stop - start < 0.7 * frames:
+        return data
+    return data.assign_coords(t=fields.coordinate(data, "t")).isel(t=slice(start, stop))
 
 
 def _along(looks: list[list[np.ndarray]], axis: int) -> tuple[slice, int, float]:

@@ -46,6 +46,7 @@ class Movie:
     notes: tuple[str, ...]
     may_change: bool = False  # whether it is the mean of frames whose noise could hide a slow change
     wanders: dict[str, tuple[Wander, ...]] = field(default_factory=dict)  # of each field that had any errors
+    set_off: float | None = None  # the time of the first frame after a sudden event, if there was one
     # If its scale was changed to suit a linear law: the coefficient of each derivative in that, by its axes.
     linear_law: dict[str, float] = field(default_factory=dict)
 
@@ -75,9 +76,12 @@ class Movie:
         start = self._liveliest(frames) if self.waves["t"] > most else 0
         return replace(self._cut({"t": slice(start, start + frames)}), waves=self.waves | {"t": periods})
 
-    def from_frame(self, first: int) -> "Movie":
+    def set_off_at(self, first: int) -> "Movie":
+        """The same from this frame on, which is the first after a sudden event."""
         later = self._cut({"t": slice(first, None)})
-        return replace(later, waves=self.waves | {"t": periods_in(later.values)})
+        return replace(
+            later, set_off=float(later.points["t"][0]), waves=self.waves | {"t": periods_in(later.values)}
+        )
 
     def averaged(self) -> "Movie":
         """The mean frame, as a snapshot."""
@@ -115,7 +119,8 @@ class Movie:
 
     def _liveliest(self, frames: int) -> int:
         """The first of so many frames in a row: the opening, unless others swing far more."""
-        swings = sum(((own - own.mean(axis=0)) ** 2).sum(axis=1) for own in map(_some, self.values.values()))
+        some = np.hstack([_some(own) for own in self.values.values()])
+        swings = np.sum((some - some.mean(axis=0)) ** 2, axis=1)
         totals = np.convolve(swings, np.hanning(frames), "valid")
         return int(np.argmax(totals)) if totals.max() > 2 * totals[0] else 0
 
@@ -193,7 +198,7 @@ def _some(values: np.ndarray) -> np.ndarray:
 
 
 def periods_in(values: dict[str, np.ndarray], strong: float = 5) -> float:
-    return max(wave_count(own.T, own.T, strong) for own in map(_some, values.values()))
+    return max(wave_count(own.T, own.T, strong=strong) for own in map(_some, values.values()))
 
 
 def _beyond_noise(covariance: np.ndarray, means: np.ndarray, valid: np.ndarray) -> np.ndarray:

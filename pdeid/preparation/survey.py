@@ -7,7 +7,7 @@ import numpy as np
 _BLOCKS = 64
 
 
-def wave_count(one: np.ndarray, other: np.ndarray, strong: float = 5) -> float:
+def wave_count(one: np.ndarray, other: np.ndarray, *, strong: float = 5) -> float:
     """How many wavelengths of the finest strong detail fit along the last axis.
 
     The arrays are two looks at the same field, with NaN for missing data. Noise that differs between them

@@ -238,8 +238,8 @@ def _shifted(values: np.ndarray, by: np.ndarray, axis: int) -> np.ndarray:
 def _variances(pattern: str, course: np.ndarray, smooth: np.ndarray) -> tuple[float, float]:
     """Of the white noise and of the random walk's steps that make a course's rough part likeliest."""
     frames = min(len(course), 256)
-    rough = np.linalg.svd(smooth[:, :frames])
-    rough = rough[2][np.count_nonzero(rough[1] > 1e-6) :]
+    _, lengths, turned = np.linalg.svd(smooth[:, :frames])
+    rough = turned[np.count_nonzero(lengths > 1e-6) :]
     steps = np.cumsum(rough, axis=1)
     powers, ways = np.linalg.eigh(steps @ steps.T)
     squares, shares = (course[:frames] @ rough.T @ ways) ** 2, np.linspace(0, 1, 21)[:, None] ** 2

@@ -20,6 +20,7 @@ from pdeid.preparation.noise import Noise
 from pdeid.preparation.smoothing import continued, differences, smoothers
 
 _SAMPLED_VALUES = 2**15
+STRONG_NOISE = 0.1  # a variance, over the field's
 
 
 @lru_cache(maxsize=1024)
@@ -104,12 +105,9 @@ class Integrands:
             local = prod(self.noise[name].relative(self._sample(self.movie.values[name])) for name in names)
             slopes = slopes * np.sqrt(np.broadcast_to(local, (frames, count)), dtype=float)[:, None]
             summed[np.ix_(range(frames), having, having)] += weight / count * slopes @ slopes.swapaxes(1, 2)
-        # Under strong noise, chance can give an unbiased covariance a negative direction.
-        if max(noise.point for noise in self.noise.values()) > 0.1:
-            sizes = np.sqrt(np.abs(np.einsum("fcc->c", summed))) + 1e-150
-            powers, ways = np.linalg.eigh(np.nan_to_num(summed / sizes / sizes[:, None]))
-            summed -= ways * powers.clip(max=0)[:, None] @ ways.swapaxes(1, 2) * sizes * sizes[:, None]
-            summed *= np.outer(*[[bool(own) for own in sampled]] * 2)
+        if max(noise.point for noise in self.noise.values()) > STRONG_NOISE:
+            noisy = np.flatnonzero([bool(own) for own in sampled])
+            summed[:, noisy[:, None], noisy] = _definite(summed[:, noisy[:, None], noisy])
         return np.moveaxis(summed, 0, -1)
 
     def differences(self, axes: str) -> list[np.ndarray]:
@@ -221,6 +219,13 @@ class Integrands:
                 self.noise[a].point * self.noise[a].relative(self._smoothed(a)[1]) * (own - 2 * shared)
             )
         return within + self._kept[one, other]
+
+
+def _definite(covariances: np.ndarray) -> np.ndarray:
+    """Without the negative directions that chance can give an unbiased estimate (frame, channel, channel)."""
+    sizes = np.sqrt(np.abs(np.einsum("fcc->c", covariances))) + 1e-150
+    powers, ways = np.linalg.eigh(np.nan_to_num(covariances / sizes / sizes[:, None]))
+    return covariances - ways * powers.clip(max=0)[:, None] @ ways.swapaxes(1, 2) * sizes * sizes[:, None]
 
 
 def _derivatives(function: Expression) -> Iterator[tuple[tuple[str, ...], Expression]]:
