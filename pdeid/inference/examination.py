@@ -146,15 +146,17 @@ def _of_moving(movie: Movie, orders: tuple[int, int]) -> WeakForm:
 def _noise_in(movie: Movie, name: str, basis: Basis, jumps: np.ndarray, levels: np.ndarray) -> Noise:
     least = max(movie.rounding[name], ROUNDING**2)
     squares = jumps[:, movie.valid] ** 2
-    point, long_wave = float(squares.mean()), float(long_wave_variance(basis, jumps))
-    gain = noise.gain(squares.ravel(), levels[:, movie.valid].ravel())
+    point, gain = float(squares.mean()), noise.gain(squares.ravel(), levels[:, movie.valid].ravel())
     if not basis.space.colouring:
         # A fast signal leaks into the flicker, but far less into its fine detail.
         detail = noise.fine_detail(jumps, movie.valid) ** 2
         fine = float(np.nanmean(detail)) if not np.isnan(detail).all() else point
         point, gain = (fine, (1.0, 0.0)) if fine < 0.8 * point else (point, gain)
-        # Where the two agree, the one from every point is far more precise.
-        long_wave = point if long_wave < 1.25 * point else long_wave
+    # The test functions feel the middle most, and photon noise is strongest where that is bright.
+    evened = jumps / np.sqrt(Noise(point, point, gain=gain).relative(levels), dtype=np.float32)
+    long_wave = float(long_wave_variance(basis, evened))
+    # Where the two agree, the one from every point is far more precise.
+    long_wave = point if long_wave < 1.25 * point and not basis.space.colouring else long_wave
     # A sensor's fixed pattern, or the grain of a reference image, survives in the mean frame.
     mean = movie.values[name].mean(axis=0, keepdims=True)
     fixed = noise.roughness(mean, movie.valid) - 2 * long_wave / movie.frames

@@ -30,17 +30,20 @@ class Rescaled:
             return None
         (name,) = measurement.names
         repeats = [one.assign({name: _applied(response, one[name])}) for one in measurement.repeats]
+        note = f"The response was taken as not linear: {name} stands for the data after {response.words}."
+        earlier = solution.problem.forms[0].movie
+        notes = (*(earlier.notes if earlier.set_off is not None else ()), note)
         try:
-            movies = [replace(movie, linear_law=response.law) for movie in movies_of(repeats)]
+            movies = [
+                replace(movie, linear_law=response.law, notes=(*movie.notes, *notes))
+                for movie in movies_of(repeats)
+            ]
             forms = weak_forms(movies, orders, [name])
         except CannotTell:
             return None
-        if (forms[0].movie.frames > 1) != (solution.problem.forms[0].movie.frames > 1):
+        if (forms[0].movie.frames > 1) != (earlier.frames > 1):
             return None
-        note = f"The response was taken as not linear: {name} stands for the data after {response.words}."
-        earlier = solution.problem.forms[0].movie
-        notes = (*measurement.assumptions, *(earlier.notes if earlier.set_off is not None else ()), note)
-        return cls(response, Measurement(repeats, notes), forms)
+        return cls(response, replace(measurement, repeats=repeats), forms)
 
     @property
     def sentence(self) -> str:

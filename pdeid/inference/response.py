@@ -82,6 +82,10 @@ def response_beside(solution: Solution) -> Response | None:
         fit = min(fit, system.fitted(["tt", "t"]), key=lambda one: one.misfit)
     if fit.plain < CLEARLY * fit.excess + 2 * tolerances.PRICE or fit.misfit > 2 * solution.misfit + NEARLY:
         return None
+    # A change of scale can stand in for part of a decay, and a decay for part of it. The shorter law wins.
+    if system.moving:
+        shorter = system.fitted(["tt", "t"] if fit.law["tt"] else ["t"], decays=False)
+        fit = shorter if shorter.excess < 2 * fit.excess + tolerances.PRICE else fit
     light = fit.curve @ system.table
     level, spread = block.form.movie.scales[problem.name]
     levels = level + spread * system.levels
@@ -198,13 +202,14 @@ class _Bilinear:
         self.relative = form.noise[name].relative(self.levels)
         self.noise = form.basis.noise(self.derivatives)
 
-    def fitted(self, leads: list[str]) -> _Fit:
+    def fitted(self, leads: list[str], decays: bool = True) -> _Fit:
+        """With these derivatives in time, diffusion, a flow and, if it `decays`, the field itself."""
         space = self.block.form.movie.space
         groups = [
             *([one] for one in leads),
             [2 * a for a in space],
             *([a] for a in space),
-            *[[""]] * self.moving,
+            *[[""]] * (self.moving and decays),
         ]
         span = np.array([[one in group for one in self.derivatives] for group in groups], float)
         span /= np.linalg.norm(span @ self.columns.sum(axis=0)[:, :20], axis=1, keepdims=True) + 1e-300

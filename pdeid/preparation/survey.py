@@ -98,7 +98,11 @@ def clipped_levels(frames: np.ndarray) -> list[float]:
         if np.count_nonzero(known == level) < 1e-3 * known.size + 5:
             continue
         patch = patches(frames, level)
-        if level == 0 == known.min() and (patch != patch[0]).any():
+        if (
+            level == known.min()
+            and (patch != patch[0]).any()
+            and (level == 0 or _is_unlit((frames - level) / np.ptp(known)))
+        ):
             continue
         if level == known.min() and 2 * patch.sum() < np.count_nonzero(known == level):
             continue  # Points that caught no photon lie apart.
@@ -108,6 +112,20 @@ def clipped_levels(frames: np.ndarray) -> list[float]:
         if rim.size and np.median(rim) > max(1.5 * elsewhere.min(), 0.25 * elsewhere.mean()):
             levels.append(level)
     return levels
+
+
+def _is_unlit(frames: np.ndarray) -> bool:
+    """Whether the noise dies away towards zero, as that of photons does towards a dark offset."""
+    bends = np.diff(frames, 2, axis=1)
+    height, rough = frames[:, 1:-1] + bends / 3, bends**2
+    lit = (frames[:, 2:] > 0) & (frames[:, 1:-1] > 0) & (frames[:, :-2] > 0)
+    if lit.sum() < 200:
+        return False
+    low, high = np.quantile(height[lit], [0.15, 0.7])
+    dim, bright = (float(np.median(rough[lit & part])) for part in (height <= low, height >= high))
+    # A smooth field is also most curved where it is brightest, but it keeps the sign of that.
+    alternates = np.nansum(bends[:, 1:] * bends[:, :-1]) < 0
+    return bool(alternates and dim < 0.4 * bright)
 
 
 def piles_up(frames: np.ndarray) -> bool:

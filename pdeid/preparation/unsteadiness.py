@@ -6,7 +6,6 @@ part must be. That is left as a `Wander`, to be fitted along with the equation.
 """
 
 from dataclasses import replace
-from math import comb
 
 import numpy as np
 
@@ -19,6 +18,7 @@ WINDOWS = {1: 96, 2: 16, 3: 8}  # along each axis of space
 ORDER = 6  # of the differences in time that pass nothing of a field that is filmed fast enough
 FEWEST_FRAMES, PROBED_FRAMES = 16, 72
 SLIGHTEST = 3e-4  # of the field's standard deviation. Solvers and single precision are as rough.
+CHANCE = 15.0  # Over n frames, noise alone seldom swings by more than 1 + CHANCE/√n times its variance.
 SPLINES, SPLINES_PER_PERIOD = 14, 5  # that follow the physics
 DRIFT = "The level of whole frames wanders, which was put down to a drifting offset or ambient."
 
@@ -182,8 +182,9 @@ def _rough(patterns: np.ndarray, t: np.ndarray) -> np.ndarray:
     noise = np.maximum(noise, np.median(noise, axis=0))
     # What a fast field leaks has much the same size from one frame to the next, and noise changes its sign.
     swings = -sizes[1:] * sizes[:-1]
-    usual = 0.455 * comb(2 * ORDER, ORDER - 1) / comb(2 * ORDER, ORDER)  # their median, under unit noise
-    stands_out = np.median(swings / (noise[1:] + 1e-300), axis=0) > usual * (1.3 + 14 / np.sqrt(len(swings)))
+    ratios = swings / (noise[1:] + 1e-300)
+    most = 10 * np.median(ratios, axis=0).clip(0)  # A sharp start is rough for a few frames only.
+    stands_out = ratios.clip(-most, most).mean(axis=0) > 1 + CHANCE / np.sqrt(len(ratios))
     effect = np.median(swings, axis=0) * np.mean(patterns**2, axis=(1, 2)) / np.mean(patterns[1] ** 2)
     return stands_out & (effect > SLIGHTEST**2)
 
