@@ -64,7 +64,12 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
     if linear := _on_a_linear_scale(verdicts, measurement):
         return linear
     measurement = _noted(measurement, verdicts)
-    if with_map := mapped(verdicts[names[0]], measurement):
+    # A map's fit knows nothing of an instrument's smooth errors, and would take them up.
+    best = verdicts[names[0]].best
+    unsteady = any(form.movie.wanders for form in best.solution.problem.forms)
+    if not (unsteady and best.is_within(tolerances.MOST_MISFIT / 3)) and (
+        with_map := mapped(verdicts[names[0]], measurement)
+    ):
         return _with_map(*with_map)
     return _found(verdicts, measurement)
 

@@ -30,11 +30,12 @@ def in_turns(
     """What `fitted` makes of the forms, once they are steadied. It has `solutions`, one for each field."""
     result = fitted(forms)
     for place, before in enumerate(solutions(result)):
-        if left := _left_to_an_offset(before):
+        if (left := _left_to_an_offset(before)) or _is_a_derivative(before):
             name = before.problem.name
             drifting = [replace(form, movie=with_any_offset(form.movie, name)) for form in forms]
             after = solutions(other := fitted(drifting))[place]
-            if after.misfit < np.sqrt(left) / before.largest / 4:
+            shorter = _is_a_derivative(before) and after.rank < before.rank
+            if after.misfit < np.sqrt(left) / before.largest / 4 + shorter * (before.misfit + SLIGHT[0]):
                 forms, result = drifting, other
     for slight in SLIGHT:
         if not (unsteady := [one for one in solutions(result) if _size_of_errors(one) > slight]):
@@ -63,6 +64,13 @@ def _corrected(movies: list[Movie], solution: Solution) -> list[Movie]:
     best = np.argmax(np.abs(solution.own * solution.sizes)[places] * errors.any(axis=1))
     each = np.split(-errors[best] / solution.own[places[best]], np.cumsum(counts)[:-1])
     return [without_wanders(movie, problem.name, own) for movie, own in zip(movies, each, strict=True)]
+
+
+def _is_a_derivative(solution: Solution) -> bool:
+    """Whether it is a law of first order differentiated in time, which turns a drift into a steady source."""
+    terms = solution.problem.equation(solution.own)
+    source = any(not term.function.varies for term in terms)
+    return source and all("t" in term.axes for term in terms if term.function.varies)
 
 
 def _left_to_an_offset(solution: Solution) -> float:

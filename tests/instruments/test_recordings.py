@@ -76,6 +76,13 @@ def test_repeats_each_have_their_own_jitter():
     assert all(is_near(model, name, truth, 0.02) for name, truth in scene.parameters.items())
 
 
+def test_an_offset_that_drifts_ever_faster_is_no_law_of_second_order():
+    scene, u = recorded(scenes.heat, effects.noise(0.1))
+    found = pdeid.identify(u + 0.1 * (u.t / 60) ** 2)
+    assert found.equation == 1
+    assert is_near(found.model, "c", scene.parameters["c"], 0.01)
+
+
 def test_a_rescaled_model_replays_the_rescaled_data():
     model = Trial.of("gamma 1/2.2", 1).identified().model
     assert float(model.replay().error) < 0.1

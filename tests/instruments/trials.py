@@ -56,6 +56,10 @@ class Trial:
 
     def has_true_terms(self, model):
         """A constant source beside a reaction only says where the camera's zero is."""
+        if any(np.ndim(value) for name, value in model.parameters.items() if name != "s"):
+            return False
+        if "s(x,y)" in self.scene.equation and not np.ndim(model.parameters.get("s", 0)):
+            return False
         names = {"r1" if name == "k" else name for name in model.parameters}
         return names - ({"s"} if "r1" in self.scene.found else set()) == set(self.scene.found)
 
