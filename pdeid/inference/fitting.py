@@ -18,7 +18,7 @@ from pdeid.inference.examination import from_any_event, movies_of, notes_on, wea
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.polish import polish
-from pdeid.inference.rescaling import Rescaled
+from pdeid.inference.rescaling import SLIGHTEST_MISFIT, Rescaled
 from pdeid.inference.scales import natural_sizes
 from pdeid.inference.solution import Solution
 from pdeid.inference.steadying import in_turns
@@ -77,7 +77,7 @@ def _on_a_linear_scale(text: str, estimation: Estimation, measurement: Measureme
     """A linear law that misfits, fitted after the change of scale under which it holds, if there is one."""
     law, before = estimation.law, _solutions(estimation)[0]
     functions = {term.function for term in before.problem.own_terms if term.function.varies}
-    if not before.excess or functions != {field(law.fields[0])}:
+    if before.misfit < SLIGHTEST_MISFIT or functions != {field(law.fields[0])}:
         return None
     rescaled = Rescaled.beside(before, measurement, orders_of(law))
     if not rescaled or rescaled.response.is_exponential:

@@ -18,7 +18,7 @@ from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
-from pdeid.inference.rescaling import LINEAR, Rescaled
+from pdeid.inference.rescaling import LINEAR, SLIGHTEST_MISFIT, Rescaled
 from pdeid.inference.result import Identification, OneOfEight
 from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
@@ -94,7 +94,7 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
     name, best = next((name, own.best) for name, own in verdicts.items())
     linear = LINEAR | {name}
     users_own = best.holds and any(key.startswith("own ") for key in best.reported)
-    if users_own or (best.choice <= linear and not best.excess and not verdicts[name].doubt):
+    if users_own or (best.choice <= linear and best.misfit < SLIGHTEST_MISFIT and not verdicts[name].doubt):
         return None
     if not (rescaled := Rescaled.beside(best.solution, measurement, (2, 4))):
         return None

@@ -12,6 +12,7 @@ from pdeid.preparation.movie import CannotTell
 from pdeid.weak_form.system import WeakForm
 
 LINEAR = frozenset(["u_tt", "u_t", "diffusion", "anisotropy", "convection", "1"])  # and the field itself
+SLIGHTEST_MISFIT = 0.003  # A linear law that leaves less needs no change of scale.
 MOST_IN_MEMORY = 2**24  # values
 
 
