@@ -31,7 +31,7 @@ def row(name, seeds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=1000, help="seed; those below 1000 served for tuning")
-    parser.add_argument("--fields", type=int, default=10)
+    parser.add_argument("--fields", type=int, default=6)
     parser.add_argument("--only", nargs="*", default=[""], help="words of the recordings' names")
     options = parser.parse_args()
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")

@@ -11,6 +11,7 @@ import xarray as xr
 
 from pdeid import fields
 from pdeid.errors import InputError
+from pdeid.preparation.floor import Floor, floor_of
 from pdeid.preparation.survey import (
     astir,
     binned,
@@ -80,7 +81,8 @@ def excerpt(
     standard = [[_standardised(one, scales[name]) for one in look] for name, look in looks.items()]
     spans, sizes, waves = zip(*(_along(standard, axis) for axis in range(1, len(axes))), strict=True)
 
-    reader = _Reader(sources, scales, levels, [slice(0, len(points[0])), *spans], [1, *sizes])
+    floors = {name: floor for name, (first, _) in looks.items() if (floor := floor_of(first))}
+    reader = _Reader(sources, scales, levels, floors, [slice(0, len(points[0])), *spans], [1, *sizes])
     if len(points[0]) >= 2 * FRAMES:
         reader.thin_frames()
     values, covariances = reader.streamed(progress)
@@ -110,7 +112,8 @@ def excerpt(
             f"Patches at exactly {level:g} look clipped or painted in, and were left out."
             for own in levels.values()
             for level in own
-        ),
+        )
+        + tuple(f"The noise was clipped at {own.level:g}, which was allowed for." for own in floors.values()),
     )
 
 
@@ -204,6 +207,7 @@ class _Reader:
     sources: dict[str, xr.Variable]
     scales: dict[str, Scale]
     levels: dict[str, list[float]]
+    floors: dict[str, Floor]
     spans: list[slice]
     sizes: list[int]
 
@@ -211,7 +215,9 @@ class _Reader:
         """Average frames as far as the opening's shortest period allows, and keep no more than are needed."""
         frames = self.spans[0].stop
         opening = {name: source.isel(t=slice(FRAMES)) for name, source in self.sources.items()}
-        reader = _Reader(opening, self.scales, self.levels, [slice(0, FRAMES), *self.spans[1:]], self.sizes)
+        reader = _Reader(
+            opening, self.scales, self.levels, self.floors, [slice(0, FRAMES), *self.spans[1:]], self.sizes
+        )
         series = [np.moveaxis(values, 0, -1) for values in reader.streamed(None)[0].values()]
         period = np.inf if (count := max(map(wave_count, series, series))) <= 2 else FRAMES / count
         self.sizes[0] = max(1, int(min(frames // FRAMES, period / POINTS_PER_WAVE)))
@@ -255,6 +261,8 @@ class _Reader:
         """Each block's means and covariances: the mean of a nonlinear term needs both."""
         for name, values in slab.items():
             slab[name] = _standardised(values, self.scales[name])
+            if name in self.floors:
+                slab[name] -= self.floors[name].lost(values) / self.scales[name].spread
             for level in self.levels[name]:
                 slab[name][patches(values, level)] = np.nan
         sizes = tuple(self.sizes)

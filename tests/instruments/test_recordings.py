@@ -14,12 +14,8 @@ def is_near(model, name, truth, share):
 
 
 def recorded(scene, *done, seed=0):
-    random = np.random.default_rng(seed)
-    made = scene(random)
-    values = made.values
-    for effect in done:
-        values = effect(values, random)
-    return made, made.labelled(values)
+    trial = Trial.made(scene, done, np.random.default_rng(seed))
+    return trial.scene, trial.data
 
 
 @pytest.mark.parametrize(
@@ -35,6 +31,7 @@ def recorded(scene, *done, seed=0):
         ("gamma 2.2", 3, "the power 0.4", 0.03),
         ("soft saturation", 2, "not linear", 0.03),
         ("ten photons", 3, "", 0.1),
+        ("noise clipped at zero", 2, "clipped at 0", 0.02),
         ("a pulse in 250 periods", 0, "% of t", 0.01),
         ("a pulse in 250 periods", 1, "% of t", 0.01),
     ],

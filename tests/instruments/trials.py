@@ -48,7 +48,11 @@ class Trial:
     def of(cls, name, seed):
         scenes, effects = RECORDINGS[name]
         random = np.random.default_rng([zlib.crc32(name.encode()), seed])
-        scene = scenes[seed % len(scenes)](random)
+        return cls.made(scenes[seed % len(scenes)], effects, random)
+
+    @classmethod
+    def made(cls, kind, effects, random):
+        scene = kind(random)
         values = scene.values
         for effect in effects:
             values = effect(values, random)
