@@ -206,6 +206,7 @@ def test_the_source_of_a_snapshot():
     ("equation", "words"),
     [
         ("u_t = lap(u) + f(u)**2", "enter linearly"),
+        ("u_t = k*div(D(x,y)*grad(u))", "k only multiplies D"),
         ("u_t = D(u)*lap(u)", "div"),
         ("u_t = lap(u) + sin(u - a(x,y))", "inside a function"),
         ("u_t = D(x,y)*lap(u) + u/(K + u)", "K stands inside"),

@@ -3,6 +3,7 @@ import pytest
 
 import pdeid
 from tests.maps.fields import Box, case, heat, noisy, photons, recovery, stiff_inclusion, uniform, vortex
+from tests.reference import make_case
 
 
 @pytest.mark.parametrize(
@@ -34,6 +35,11 @@ def test_a_heater_on_a_line():
 @pytest.mark.parametrize("noise", [0, 0.1, 0.5])
 def test_a_uniform_field_gets_no_map(noise):
     assert pdeid.identify(noisy(case(uniform).u, noise)).equation == 1
+
+
+def test_a_constant_law_that_holds_is_not_replaced_by_a_source():
+    found = pdeid.identify(noisy(make_case("fourth order", 0).u, 0.1))
+    assert "fourth-order" in found.rival
 
 
 def test_one_pattern_in_space_gets_no_map():

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from pdeid.equations.expression import Call, Symbol
+from pdeid.equations.expression import Call, Expression, Symbol
 from pdeid.equations.law import Law
+from pdeid.errors import InputError
 from pdeid.inference.estimation import Estimation, orders_of
 from pdeid.inference.maps.design import Design
 from pdeid.inference.maps.regression import Regression
@@ -26,6 +28,7 @@ def estimate(
     law: Law, forms: Sequence[WeakForm], sizes: Mapping[str, float], fading: float = 0
 ) -> Regression:
     """`sizes` are the unknowns' natural ones. `fading` is as for `Design`."""
+    _refuse_shared_factors(law)
     finer = [_finer(form, orders_of(law)) for form in forms]
     repeats = [Rows(form, law.fields, MOST_ROWS, COPIES, n) for n, form in enumerate(finer)]
     design = Design(law, repeats, COARSE, fading)
@@ -46,6 +49,18 @@ def estimate(
         if all(np.std(step[place]) < 0.03 * fit.sizes[name] for name, place in fine.places.items()):
             break
     return fit
+
+
+def _refuse_shared_factors(law: Law) -> None:
+    """In k·D(x), neither can be told from the other."""
+    terms = [Expression([part]) for residual in law.residuals.values() for part in residual.parts.items()]
+    for number, (name, call) in product(law.parameters, law.unknowns.items()):
+        own = [term for term in terms if call in term.atoms]
+        plain = all(atom == call or not isinstance(atom, Call) for term in own for atom in term.atoms)
+        if plain and own == [term for term in terms if number in term.names("parameter")]:
+            raise InputError(
+                f"{number} only multiplies {name}, so the data cannot tell them apart. Leave it out."
+            )
 
 
 def _finer(form: WeakForm, orders: tuple[int, int]) -> WeakForm:

@@ -12,7 +12,7 @@ from pdeid.inference.catalogue import EIGHT
 from pdeid.inference.maps.estimation import estimate
 from pdeid.inference.maps.kinds import COEFFICIENT, FLOW, SOURCE, STEADY, Guess
 from pdeid.inference.maps.models import model_of
-from pdeid.inference.maps.suspicion import may_mimic
+from pdeid.inference.maps.suspicion import is_doubtful, may_mimic
 from pdeid.inference.maps.trials import Trial, Trials
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
@@ -121,6 +121,8 @@ class MapSearch:
         if lead_over(usual) < least:
             return False
         own = self.best.reported - EIGHT - {"1", "viscosity", self.library.field}
+        if own and not is_doubtful(self.best) and not winner.is_a_recovery:
+            return False
         if not own or not self.best.holds or self.best.reported.isdisjoint([winner.guess.lead]):
             return True
         both = self.trials.of(winner.guess.having(winner.guess.groups | own), MEDIUM, winner, weights)
