@@ -126,7 +126,8 @@ class MapSearch:
         if not own or not self.best.holds or self.best.reported.isdisjoint([winner.guess.lead]):
             return True
         both = self.trials.of(winner.guess.having(winner.guess.groups | own), MEDIUM, winner, weights)
-        if both.is_lawful and both.needed & own:
+        gain = (winner.fit.fair_cost - both.fit.fair_cost) / both.fit.cautious_variance
+        if both.is_lawful and both.needed & own and gain > tolerances.PRICE:
             return False
         return winner.is_a_recovery or lead_over(usual.having(usual.groups | own)) > 0
 
