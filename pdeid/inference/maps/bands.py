@@ -65,6 +65,6 @@ def _ignorance(fit: Regression) -> tuple[np.ndarray, np.ndarray]:
         size, share = (1, FIXED_TO) if name in stirred else SOURCE
         blocks.append(reduce(np.kron, kernels, np.array([[(size * fit.sizes[name]) ** 2]])))
         shares.append(share)
-    information = fit.information(SURELY * fit.noise, least=True) / fit.variance
+    information = fit.information(SURELY * fit.noise) / fit.variance
     after = inverse(information + inverse(linalg.block_diag(*blocks)) + fit.anchors)
     return linalg.block_diag(*(share**2 * block for share, block in zip(shares, blocks, strict=True))), after

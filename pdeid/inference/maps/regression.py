@@ -24,12 +24,18 @@ class Regression:
     """`theta` is the estimate after a step from `start`, with the smoothness revised so many `times`.
 
     Rows are in units of their noise, times the root of their usefulness. `variances` replace the start's.
+    A `damped` step is for an equation that may be far from right.
     """
 
     def __init__(
-        self, design: Design, start: np.ndarray, times: int, variances: np.ndarray | None = None
+        self,
+        design: Design,
+        start: np.ndarray,
+        times: int,
+        variances: np.ndarray | None = None,
+        damped: bool = False,
     ) -> None:
-        self.design, self.start = design, start
+        self.design, self.start, self.damped = design, start, damped
         self.variances = design.variances(start) if variances is None else variances
         self.root = root = np.sqrt(design.usefulness / self.variances)
         self.columns = design.jacobian(design.data, start) * root[:, None]
@@ -143,15 +149,15 @@ class Regression:
             spent -= np.linalg.slogdet(own @ self.prior[place, place][1:, 1:])[1]
         return spent
 
-    def information(self, noise: float, least: bool = False) -> np.ndarray:
+    def information(self, noise: float) -> np.ndarray:
         """The columns' products less so many times their noise's.
 
-        Where chance makes that negative, it is taken as positive, which damps a step; or at `least`, as zero.
+        Where chance makes that negative, it is taken as zero; or as positive, if the step is `damped`.
         """
         scale = np.sqrt(np.diag(self.gram + noise * self.scatter))
         scale = np.maximum(scale, 1e-150)
         powers, ways = np.linalg.eigh((self.gram - noise * self.scatter) / scale / scale[:, None])
-        root = ways * np.sqrt(powers.clip(0) if least else np.abs(powers)) * scale[:, None]
+        root = ways * np.sqrt(np.abs(powers) if self.damped else powers.clip(0)) * scale[:, None]
         return root @ root.T
 
     @cached_property

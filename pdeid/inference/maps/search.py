@@ -71,7 +71,9 @@ class MapSearch:
         level = tried(constant := Guess.widest(self.library, lead), 1, tried(constant, 1))
         if lead != "u_t" and level.fit.misfit < PROMISING and not level.is_lawful:
             return []
-        trials = [one for one in (tried(guess, COARSE, level, level) for guess in guesses) if one.is_lawful]
+        trials = [
+            one for one in (tried(guess, COARSE, level, level) for guess in guesses) if one.has_its_lead
+        ]
         misfit = min((trial.fit.misfit for trial in trials), default=np.inf)
         return trials if misfit <= min(PROMISING, 0.85 * level.fit.misfit) else []
 

@@ -44,12 +44,18 @@ class Trial:
         return float(np.average(self.fit.theta[place], weights=np.diag(self.fit.gram)[place] + 1e-300))
 
     @property
-    def is_lawful(self) -> bool:
-        """It could be run forwards and gains no energy, or is steady with no need of u_t."""
+    def has_its_lead(self) -> bool:
+        """Its derivative in time is no mere correction, or it is steady with no need of u_t."""
         if self.guess.lead == STEADY:
             return "u_t" not in self.needed
-        damped = "u_t" not in self.needed or self.value("d") > 0
-        return damped and self._spreads and self.fit.term_sizes[0] > LEAST_LEAD * self.fit.largest
+        return bool(self.fit.term_sizes[0] > LEAST_LEAD * self.fit.largest)
+
+    @property
+    def is_lawful(self) -> bool:
+        """It has its lead, could be run forwards and gains no energy."""
+        if self.guess.lead == STEADY or not self.has_its_lead:
+            return self.has_its_lead
+        return self._spreads and ("u_t" not in self.needed or self.value("d") > 0)
 
     @property
     def _spreads(self) -> bool:
@@ -102,7 +108,7 @@ class Trials:
         )
         start = design.taken_from(near.fit.design, near.fit.theta) if near else np.zeros(design.size)
         variances = weights.fit.variances if weights else None
-        return Trial(guess, Regression(design, start, REVISIONS * bool(guess.kind), variances))
+        return Trial(guess, Regression(design, start, REVISIONS * bool(guess.kind), variances, damped=True))
 
     @cached_property
     def tested_share(self) -> float:
