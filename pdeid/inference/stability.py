@@ -29,7 +29,7 @@ def is_well_posed(problem: Problem, coefficients: np.ndarray) -> bool:
     highest = {
         in_time: symbols[in_time, in_space] * sign for in_time, in_space in sorted(symbols) if in_space
     }
-    least = tolerances.LEAST_SYMBOL if order else tolerances.LEAST_STEADY_SYMBOL
+    least = (tolerances.LEAST_STEADY_SYMBOL, 0.0, tolerances.LEAST_WAVE_SYMBOL)[order]
     return all(symbol.min() > least * np.abs(symbol).max() for symbol in highest.values())
 
 

@@ -42,7 +42,7 @@ MOST_HIDDEN = 0.15  # Beyond the eight, the noise must not be able to hide more 
 
 # How far the least of the highest derivatives' symbol must stay above zero, as a share of its largest.
 # A rank-one tensor still gives a wave along one direction, but no steady field.
-LEAST_SYMBOL = -0.05
+LEAST_WAVE_SYMBOL = -0.05
 LEAST_STEADY_SYMBOL = 0.1
 RULED_OUT = 0.45  # "Identified" bounds the paper's absent terms: to this share of the whole balance, at 95%.
 SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely below this may be left out
