@@ -84,7 +84,7 @@ class Search:
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))
             if is_ahead(other, best, -catalogue.margin(best.choice - other.choice))
-            if self._pruned(other, tolerances.MARGIN) is other
+            if other.is_within(tolerances.MOST_COMMON_MISFIT) and self._pruned(other, tolerances.MARGIN) is other
         ]
 
     def has_one_rate(self) -> bool:

@@ -103,7 +103,7 @@ class WeakForm:
     def _whitened(self, name: str, gradient: np.ndarray) -> np.ndarray:
         noise = self.noise[name]
         fixed = gradient.sum(axis=1) * np.sqrt(noise.fixed)
-        gradient = gradient * np.sqrt(noise.long_wave * noise.relative(self.movie.values[name]), dtype=float)
+        gradient *= np.sqrt(noise.long_wave * noise.relative(self.movie.values[name]), dtype=float)
         gradient = along_each(self.basis.space.colouring, gradient).reshape(len(gradient), -1)
         return np.hstack([gradient, fixed.reshape(len(gradient), -1)]) if noise.fixed else gradient
 

@@ -28,6 +28,13 @@ def spot(c, bx=0, by=0, width=0.08, x0=0.45):
     return formula
 
 
+def layers(x, y):
+    """Of ∇²u = 8u_x + 5u_y. Any three of them would also solve an anisotropic ∇²u = k·u."""
+    return (
+        np.exp(8 * x) + np.exp(5 * y + 3) + np.exp(8 * x + 5 * y - 5) + 999 * np.exp(2.5 * y - 0.717 * x - 2)
+    )
+
+
 def _modes(course, modes):
     return lambda t, x, y: sum(
         height * course(t, np.pi * m, np.pi * n) * np.sin(m * np.pi * x) * np.sin(n * np.pi * y)

@@ -5,7 +5,7 @@ import pytest
 
 from pdeid import InputError, identify
 from pdeid.inference.paper_form import equation_latex, equation_text
-from tests.identification.movies import DRIFT, MODES, WAVE, heat, movie, snapshot, spot, wave
+from tests.identification.movies import DRIFT, MODES, WAVE, heat, layers, movie, snapshot, spot, wave
 from tests.reference import noisy
 
 DAMPED = movie(wave(c=4, d=2, bx=6), 80, duration=0.8)
@@ -70,7 +70,7 @@ def test_it_shows_as_text_html_and_json():
         DRIFT.where(np.hypot(DRIFT.x - 0.5, DRIFT.y - 0.5) < 0.45),
         DRIFT.isel(t=[0, 3, 4, 9, 15, 16, 22, 30, 41, 49], y=slice(None, None, -1)).transpose("y", "x", "t"),
         movie(spot(0.01, 0.15), 20, 300),
-        snapshot(lambda x, y: np.exp(8 * x) + np.exp(5 * y + 3)),
+        snapshot(layers),
         movie(lambda t, x, y: np.sin(5 * t) * np.exp(3 * x) * np.sin(3 * y) + 5 * t * x * y, 30),
     ],
 )

@@ -16,7 +16,9 @@ EXPLAINED = 0.8  # of what is surely not noise
 
 
 def is_doubtful(best: Candidate) -> bool:
-    return best.misfit > CLEAR_MISFIT or may_mimic(best) or not best.is_lawful
+    # On a coarse grid, the sampling's own error leaves more.
+    clear = max(CLEAR_MISFIT, best.solution.possible_error / best.solution.largest * best.is_one_of_eight)
+    return best.misfit > clear or may_mimic(best) or not best.is_lawful
 
 
 def may_mimic(best: Candidate) -> bool:
