@@ -85,7 +85,7 @@ class Problem(WeakSystem):
         self.sizes = np.sqrt((self._squares + self.variances) @ self.smoothest) + 1e-150  # roughly
         self._slopes: dict[Expression, np.ndarray] = {}
         # With one bump in time, no row checks another for an error in timing or exposure.
-        brief = all(form.basis.time.shape[1] == 1 < form.movie.frames for form in forms)
+        self.is_brief = brief = all(form.basis.time.shape[1] == 1 < form.movie.frames for form in forms)
         self.least_misfit = tolerances.LEAST_MISFIT_IF_BRIEF if brief else tolerances.LEAST_MISFIT
         if forms[0].movie.linear_law:
             self.least_misfit = max(self.least_misfit, tolerances.LEAST_MISFIT_IF_RESCALED)

@@ -66,6 +66,8 @@ class Search:
             short = (
                 one for one in choices if catalogue.length(one) <= best.length and catalogue.is_primitive(one)
             )
+            # One bump in time sees one picture of u, and any steady equation that this happens to obey.
+            short = (one for one in short if not (self.problem.is_brief and one.isdisjoint(["u_t", "u_tt"])))
             return [one for one in short if not (one >= best.reported or one < best.choice)]
 
         screened = rivals([*self._proposed, *self._solved])
@@ -84,7 +86,8 @@ class Search:
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))
             if is_ahead(other, best, -catalogue.margin(best.choice - other.choice))
-            if other.is_within(tolerances.MOST_COMMON_MISFIT) and self._pruned(other, tolerances.MARGIN) is other
+            if (other.holds if self.problem.is_brief else other.is_within(tolerances.MOST_COMMON_MISFIT))
+            if self._pruned(other, tolerances.MARGIN) is other
         ]
 
     def has_one_rate(self) -> bool:

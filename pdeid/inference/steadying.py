@@ -14,9 +14,10 @@ from pdeid.inference.examination import weak_form
 from pdeid.inference.instrument_errors import in_time
 from pdeid.inference.solution import Solution
 from pdeid.preparation.movie import Movie
-from pdeid.preparation.unsteadiness import OFFSET, with_any_offset, without_wanders
+from pdeid.preparation.unsteadiness import FEWEST_FRAMES, OFFSET, with_any_offset, without_wanders
 from pdeid.weak_form.system import WeakForm
 
+FEWEST_POINTS = 16
 Result = TypeVar("Result")
 SLIGHT = (0.003, 0.03)  # Errors below these shares of the largest term need no second turn, and no third.
 
@@ -77,7 +78,10 @@ def _left_to_an_offset(solution: Solution) -> float:
     """The misfit that no steady source explains, if an offset that drifts smoothly explains much of it."""
     problem = solution.problem
     wanders = (one for form in problem.forms for one in form.movie.wanders.get(problem.name, ()))
-    if not solution.excess or problem.forms[0].movie.frames < 16 or any(w.pattern == OFFSET for w in wanders):
+    # With few frames, or a few sensors, a free offset would explain any misfit.
+    movie = problem.forms[0].movie
+    sparse = movie.frames < FEWEST_FRAMES or movie.valid.sum() <= FEWEST_POINTS
+    if not solution.excess or sparse or any(w.pattern == OFFSET for w in wanders):
         return 0.0
     residuals = np.split(solution.coefficients @ problem.columns, problem.cuts)
     free, steady = 0.0, 0.0

@@ -18,7 +18,7 @@ from pdeid.reports.reproduction import transfer_table
 from pdeid.simulation import make_dataset
 
 # Samples per equation: for a CNN that trains in well under a minute, and for the coefficient readings.
-QUICK_CNN, READ = 12, 24
+QUICK_CNN, READ = 12, 8
 _NAMES = {"paper": "the paper's features", "balance": "balance", "cnn": "CNN"}
 
 

@@ -48,7 +48,8 @@ def _source_explains(fit: Candidate, as_spot: bool = False) -> bool:
     means, modes = np.hstack([_means_and_modes(block) for block in problem.blocks])
     starts = [start_in_modes(own.form, problem.name)[own.rows % own.shape[1]] for own in problem.blocks]
     sources = (modes == np.unique(modes)[: max(SMOOTH_MODES), None]) * means
-    sources = np.vstack([means * np.hstack(starts), sources])
+    start = np.hstack(starts) / problem.forms[0].movie.scales[problem.name].spread
+    sources = np.vstack([means * start, sources])
     root, own = np.sqrt(solution.weights), fit.span[:, 1:].T @ problem.columns
     columns, residual = np.vstack([own, sources]) * root, solution.coefficients @ problem.columns * root
     columns /= np.linalg.norm(columns, axis=1, keepdims=True) + 1e-300
