@@ -61,7 +61,7 @@ class Movie:
     def without_rim(self, width: int) -> "Movie":
         """The same without the points near its sides and holes."""
         valid, inner = eroded(self.valid, [2 * width + 1] * self.valid.ndim), slice(width, -width)
-        return replace(self._cut(dict.fromkeys(self.space, inner), valid), valid=valid)
+        return self.cut(dict.fromkeys(self.space, inner), valid)
 
     def while_it_changes(self) -> "Movie":
         """The same, cut short if it settles early or has more periods than the bumps can follow."""
@@ -74,11 +74,11 @@ class Movie:
             return self
         periods = max(1, self.waves["t"] * frames / self.frames)
         start = self._liveliest(frames) if self.waves["t"] > most else 0
-        return replace(self._cut({"t": slice(start, start + frames)}), waves=self.waves | {"t": periods})
+        return replace(self.cut({"t": slice(start, start + frames)}), waves=self.waves | {"t": periods})
 
     def set_off_at(self, first: int) -> "Movie":
         """The same from this frame on, which is the first after a sudden event."""
-        later = self._cut({"t": slice(first, None)})
+        later = self.cut({"t": slice(first, None)})
         return replace(
             later, set_off=float(later.points["t"][0]), waves=self.waves | {"t": periods_in(later.values)}
         )
@@ -124,13 +124,15 @@ class Movie:
         totals = np.convolve(swings, np.hanning(frames), "valid")
         return int(np.argmax(totals)) if totals.max() > 2 * totals[0] else 0
 
-    def _cut(self, spans: dict[str, slice], valid: np.ndarray | None = None) -> "Movie":
+    def cut(self, spans: dict[str, slice], valid: np.ndarray | None = None) -> "Movie":
+        """These stretches of its axes, with only the points that are `valid` there."""
         index = tuple(spans.get(axis, slice(None)) for axis in self.points)
         return replace(
             self,
             values={
                 name: own[index] if valid is None else own[index] * valid for name, own in self.values.items()
             },
+            valid=self.valid[index[1:]] if valid is None else valid,
             sub_grid={pair: own[index] for pair, own in self.sub_grid.items()},
             points={axis: own[span] for (axis, own), span in zip(self.points.items(), index, strict=True)},
             wanders={
