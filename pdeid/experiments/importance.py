@@ -20,7 +20,7 @@ def importance(features: xr.DataArray, progress: Reporting = None) -> xr.DataArr
     table, equations = Table.of(features), equations_of(features)
     families = list(dict.fromkeys(table.families))
     with reporting(progress) as report:
-        models = fit_pipeline(table, equations, part_of(report, 0, 2)).models
+        models = fit_pipeline(table, equations, part_of(report, 0, 2)).trees
         (eight_class,) = thread_map(
             lambda values: fit_trees(values, equations), [table.values], part_of(report, 1, 2)
         )

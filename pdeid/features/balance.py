@@ -5,7 +5,7 @@ import numpy as np
 from pdeid.equations import TERMS
 from pdeid.features.balance_fit import COLUMNS, MEMBERS, column_sizes, columns_of, weighted_sums
 from pdeid.features.family import Family, Movies
-from pdeid.inference.tolerances import MARGIN
+from pdeid.inference.tolerances import MARGIN, NOISE_ERROR
 from pdeid.preparation.gaps import filled
 from pdeid.preparation.movie import along
 from pdeid.preparation.noise import ROUNDING, probes
@@ -29,6 +29,8 @@ FEATURES = {
     "convection_significance": "The same without B·∇u, as z/(z + 10).",
     "peclet": "The Péclet number |B|·L/c, as Pe/(Pe + 4).",
     "change": "Whether anything changes in time beyond the noise, from 0 to 1.",
+    "pattern": "Whether anything varies in space beyond the noise, from 0 to 1.",
+    "misfit": "What the terms leave unexplained beyond the noise, as a share of all their sizes.",
 }
 
 
@@ -74,8 +76,8 @@ def _measured(
     level = np.abs(ends).max(axis=(1, 2)).astype(float)
     flicker = along(probes(t).astype(values.dtype), values, -3)
     variance = np.maximum(long_wave_variance(basis, flicker) * (len(t) > 1), (ROUNDING * level) ** 2 + 1e-60)
-    rate = list(COLUMNS).index("d")
-    changed = standing_out(columns[:, rate], noise.of_each()[rate], variance).clip(0)
+    shown = [list(COLUMNS).index(name) for name in ("d", "bx", "by")]
+    changed, *slopes = standing_out(columns[:, shown], noise.of_each()[shown], variance[:, None]).clip(0).T
     moving = changed > STANDS_OUT
     allowed = moving[:, None] | ~(MEMBERS["u_tt"] | MEMBERS["u_t"])
     sums = weighted_sums(columns, noise, variance, allowed)
@@ -101,7 +103,10 @@ def _measured(
     shares = _ratio(terms, terms.sum(axis=1, keepdims=True))
     flow, diffusion = (np.linalg.norm(best[:, MEMBERS[key]], axis=1) for key in ("convection", "diffusion"))
     peclet = _ratio(flow, flow + 4 * diffusion)
-    features = np.column_stack([shares, z / (z + 10), peclet, changed**2 / (changed**2 + 100)])
+    beyond_noise = np.column_stack([changed, np.maximum(*slopes)]) ** 2
+    left = np.sqrt((cost - (1 + NOISE_ERROR) * sums.count * variance).clip(0))
+    misfit = _ratio(left, left + terms.sum(axis=1))
+    features = np.column_stack([shares, z / (z + 10), peclet, beyond_noise / (beyond_noise + 100), misfit])
     return features * (moving | (np.ptp(ends, axis=(1, 2)) > 0))[:, None]
 
 

@@ -1,5 +1,6 @@
 """Features as the models read them. A table has no labels, so none can reach a prediction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,12 @@ class Table:
         """The features that feed a term model; if its own families are all off, those that are on."""
         own = np.flatnonzero([model in feeds.split() for feeds in self.feeds])
         return own if own.size else np.arange(self.names.size)
+
+    def named(self, names: Sequence[str]) -> np.ndarray:
+        column = {name: index for index, name in enumerate(self.names)}
+        if missing := [name for name in names if name not in column]:
+            raise InputError(f"The feature {missing[0]} is missing. Extract the families used in training.")
+        return self.values[:, [column[name] for name in names]]
 
     def rows(self, which: np.ndarray) -> "Table":
         return Table(self.values[which], self.names, self.families, self.feeds)
