@@ -43,7 +43,8 @@ def _written(node: ast.expr) -> tuple[str, int]:
         case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
             return f"{_piece(left, SUM)} {'+-'[isinstance(sign, ast.Sub)]} {_piece(right, PRODUCT)}", SUM
         case ast.BinOp(left, ast.Mult(), right):
-            first, second = _piece(left, PRODUCT if _written(left)[1] == SUM else SUM), _piece(right, PRODUCT)
+            is_sum = isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub)
+            first, second = _piece(left, PRODUCT if is_sum else SUM), _piece(right, PRODUCT)
             return first + (r"\cdot " if second[0].isdigit() else r"\,") + second, PRODUCT
         case ast.BinOp(left, ast.Div(), right):
             return rf"\frac{{{_piece(left, SUM)}}}{{{_piece(right, SUM)}}}", POWER
