@@ -1,43 +1,79 @@
-"""`Model.simulate` beside py-pde, on Gray–Scott's spots. Times are those of one core."""
+"""`Model.simulate` beside py-pde, on Gray–Scott's growing coral. Times are those of one core.
 
+The error is the root mean square in the last frame of v, as a share of its standard deviation. The truth is
+pdeid's on a grid three times finer, towards which py-pde converges too.
+"""
+
+import os
+import tempfile
 import time
-from functools import cache
 
 import numpy as np
-import pde
 import xarray as xr
+from threadpoolctl import threadpool_limits
 
 import pdeid
-from benchmarks.timing import row
+from benchmarks.timing import process, row
 
-MODEL = pdeid.Model("u_t = 0.16*lap(u) - u*v**2 + 0.035*(1 - u); v_t = 0.08*lap(v) + u*v**2 - 0.1*v")
-POINTS, DURATION = 128, 2000
-
-
-def timed(job):
-    start = time.process_time()
-    job()
-    return time.process_time() - start
+MODEL = pdeid.Model("u_t = 0.16*lap(u) - u*v**2 + 0.04*(1 - u); v_t = 0.08*lap(v) + u*v**2 - 0.1*v")
+POINTS, TIMES = 128, np.linspace(0, 2000, 21)
 
 
-def main():
-    grid = pde.CartesianGrid([(0, POINTS)] * 2, POINTS, periodic=True)
-    x, y = (xr.DataArray(along, {name: along}) for name, along in zip("xy", grid.axes_coords, strict=True))
+def start(finer=1):
+    """On the middles of cells. With an odd `finer`, these include the coarse ones."""
+    points = (np.arange(POINTS * finer) + 0.5) / finer
+    x, y = (xr.DataArray(points, {name: points}) for name in "xy")
     seed = np.exp(-((x - 60) ** 2 / 60 + (y - 70) ** 2 / 100))
-    start = xr.Dataset({"u": 1 - seed / 2, "v": seed / 4})
-    state = pde.FieldCollection([pde.ScalarField(grid, one.values) for one in start.values()])
+    return xr.Dataset({"u": 1 - seed / 2, "v": seed / 2})
 
-    @cache
-    def stepper():
-        return pde.EulerSolver(MODEL.to_pde(), adaptive=True).make_stepper(state, dt=0.1)
 
+def ours(finer=1, times=TIMES, **options):
+    return MODEL.simulate(start(finer), times, "periodic", **options).v.values[-1]
+
+
+def py_pde(finer=1):
+    """A function that runs its default solver, and the seconds that this took to compile and give a frame."""
+    import pde
+
+    began = time.process_time()
+    grid = pde.CartesianGrid([(0, POINTS)] * 2, POINTS * finer, periodic=True)
+    state = pde.FieldCollection([pde.ScalarField(grid, one.values) for one in start(finer).values()])
+    stepper = pde.EulerSolver(MODEL.to_pde(), adaptive=True).make_stepper(state, dt=0.1 / finer**2)
+
+    def run(until=TIMES[-1]):
+        stepper(moved := state.copy(), 0, until)
+        return moved.data[1]
+
+    run(TIMES[1])
+    return run, time.process_time() - began
+
+
+def first_frames():
+    """In a fresh process, with its imports: the first time ever, and later."""
+    with tempfile.TemporaryDirectory() as folder:
+        code = "from benchmarks.simulation import *; ours(times=TIMES[:2])"
+        return [process("-c", code, env=os.environ | {"NUMBA_CACHE_DIR": folder})[0] for _ in range(2)]
+
+
+@threadpool_limits.wrap(1)
+def main():
+    truth = ours(3)[1::3, 1::3]
+    (default, compiling), (accurate, _) = py_pde(), py_pde(3)
     jobs = {
-        "pdeid": lambda: MODEL.simulate(start, np.linspace(0, DURATION, 21), "periodic"),
-        "py-pde's default solver, compiled once": lambda: stepper()(state.copy(), 0, DURATION),
+        "pdeid": ours,
+        "pdeid with `budget=1`, which stays on the given grid": lambda: ours(budget=1),
+        "py-pde at its defaults, compiled": default,
+        "py-pde on a grid three times finer, compiled": lambda: accurate()[1::3, 1::3],
     }
     for name, job in jobs.items():
-        first, again = timed(job), timed(job)
-        row(f"Gray–Scott, {POINTS}², to t = {DURATION}: {name}", f"{again:.1f} s ({first:.1f} s at first)")
+        began, last, ended = time.process_time(), job(), time.process_time()
+        error = np.sqrt(np.mean((last - truth) ** 2)) / truth.std()
+        row(
+            f"Gray–Scott, {POINTS}², to t = {TIMES[-1]:g}: {name}",
+            f"{ended - began:.2f} s, error {error:.2%}",
+        )
+    ever, later = first_frames()
+    row("its first frame", f"{later:.1f} s, or {ever:.1f} s the first time ever; py-pde {compiling:.0f} s")
 
 
 if __name__ == "__main__":

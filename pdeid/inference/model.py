@@ -82,6 +82,7 @@ class Model:
         t: Any = None,
         edges: str = "insulated",
         velocity: Any = None,
+        budget: float | None = None,
     ) -> xr.DataArray | xr.Dataset:
         """The movie that the equation makes, in the units of `initial` and on its points.
 
@@ -90,10 +91,12 @@ class Model:
         t: the times of the frames. The first is the start's, unless that has an earlier `t` of its own.
         edges: "insulated", "held" at the start's values, or "periodic".
         velocity: u_t at the start, for an equation with u_tt. By default the field starts at rest.
+        budget: about how many seconds of one core it may take; by default 120. A longer run is refused early,
+            and a finer grid is tried only if there is room for it.
         """
         from pdeid.simulation.initial import simulate_from
 
-        return simulate_from(self.equation, self.parameters, initial, t, edges, velocity)
+        return simulate_from(self.equation, self.parameters, initial, t, edges, velocity, budget)
 
     def replay(self, repeat: int = 0) -> xr.Dataset:
         """The equation simulated from the data's own start, with the edges following the data.

@@ -3,6 +3,8 @@
 import math
 import warnings
 from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,14 +15,15 @@ from pdeid.simulation.eight import coefficients_of
 from pdeid.simulation.grid import Grid, even_nodes
 from pdeid.simulation.lines import Lines, degenerate
 from pdeid.simulation.problem import Problem
-from pdeid.simulation.solver import solve
+from pdeid.simulation.solver import solve, work
 from pdeid.simulation.splines import nearest_filled, resampled
-from pdeid.simulation.stepping import MOST_WORK, OverBudget, blow_up
+from pdeid.simulation.stepping import MOST_SECONDS, OverBudget, blow_up
 from pdeid.simulation.system import System
 
 TOLERANCE = 1e-6
 MOST_VALUES = 2**28
 LEAST_NODES = 200
+UPDATES_A_SECOND = 1e9  # of a node, by the kernels
 # Ripples at the grid's own scale, as a share of the field's range: too many to be accurate, and to be of use.
 RESOLVED, UNRESOLVED = 1e-3, 0.03
 Points = dict[str, np.ndarray]
@@ -33,10 +36,12 @@ def forward(
     times: np.ndarray,
     edges: str,
     factors: tuple[int, ...] = (2, 4, 8),
+    budget: float = MOST_SECONDS,
 ) -> dict[str, np.ndarray]:
     """Each field's movie at `times`, the first being that of `start` (variable, *space), where NaN is a hole.
 
-    If the field grows details that the grid cannot hold, it is run again on ones finer by `factors`.
+    If the field grows details that the grid cannot hold, it is run again on ones finer by `factors`,
+    while each fits in a quarter of the `budget`, which is in seconds.
     """
     if len(times) * start.size > MOST_VALUES:
         raise InputError(
@@ -47,11 +52,17 @@ def forward(
         raise InputError("Every value of the start is missing.")
     start = nearest_filled(start, holes)
     with np.errstate(all="ignore"):
-        movies, ripples = _run(system, start, holes, points, times, edges, 1, MOST_WORK)
+        run = partial(_run, system, start, holes, points, times, edges)
+        movies, ripples, spent = run(1, budget)
         with suppress(OverBudget):
-            for factor in factors[: 4 - len(points)]:
-                if ripples > RESOLVED and len(times) * start.size * factor ** len(points) < MOST_VALUES / 4:
-                    movies, ripples = _run(system, start, holes, points, times, edges, factor, MOST_WORK / 10)
+            for coarser, factor in pairwise((1, *factors[: 4 - len(points)])):
+                size, dearer = (
+                    len(times) * start.size * factor ** len(points),
+                    (factor / coarser) ** (len(points) + 1),
+                )
+                if ripples <= RESOLVED or size > MOST_VALUES / 4 or spent * dearer > budget / 4:
+                    break
+                movies, ripples, spent = run(factor, budget / 4)
     if factors and ripples > UNRESOLVED:
         warnings.warn(
             "The field grows details too fine for its grid, so it is not accurate. Use more points.",
@@ -69,7 +80,8 @@ def _run(
     edges: str,
     factor: int,
     budget: float,
-) -> tuple[dict[str, np.ndarray], float]:
+) -> tuple[dict[str, np.ndarray], float, float]:
+    """The movies, the ripples that grew in them, and the seconds that they took."""
     # Beside a held edge the differences are of second order only, which more nodes make up for on a line.
     finer = factor * (math.ceil(LEAST_NODES / holes.size) if edges == HELD and len(points) == 1 else 1)
     nodes = {axis: even_nodes(along, finer, edges) for axis, along in points.items()}
@@ -85,14 +97,16 @@ def _run(
         raise InputError("Every point lies on an edge or beside a hole, so there is nothing to simulate.")
 
     framed = state.reshape(-1, *inside.shape)
-    for shortcut in (_in_modes, _by_kernels) if len(times) > 1 and not system.steady else ():
+    for shortcut in (
+        (_in_modes, partial(_by_kernels, budget=budget)) if len(times) > 1 and not system.steady else ()
+    ):
         if (movie := shortcut(system, grid, free, framed, times - times[0])) is not None:
             if not (sizes := np.abs(movie).reshape(len(times), -1).max(axis=1) < 1e100).all():
                 raise blow_up(times[np.argmin(sizes)])
-            movies = {system.law.fields[0]: movie}
+            movies, spent = {system.law.fields[0]: movie}, 0.0
             break
     else:
-        movies = _by_lines(Lines(system, grid, free, state, times[0]), state, free, times, budget)
+        movies, spent = _by_lines(Lines(system, grid, free, state, times[0]), state, free, times, budget)
 
     ripples = np.max([_ripples(movie, inside) for movie in movies.values()], axis=0)
     sizes = np.max([np.abs(movie).reshape(len(movie), -1).max(axis=1) for movie in movies.values()], axis=0)
@@ -100,20 +114,24 @@ def _run(
         raise blow_up(times[np.argmax(wild)])
     # What was in the start, such as a jump, is no better known on a finer grid.
     grown = float(ripples.max()) if ripples.max() > 1.5 * ripples[0] or (factor > 1 and reach > 1) else 0.0
-    return {name: resampled(movie, nodes.values(), points.values()) for name, movie in movies.items()}, grown
+    return (
+        {name: resampled(movie, nodes.values(), points.values()) for name, movie in movies.items()},
+        grown,
+        spent,
+    )
 
 
 def _by_lines(
     lines: Lines, state: np.ndarray, free: np.ndarray, times: np.ndarray, budget: float
-) -> dict[str, np.ndarray]:
-    system = lines.system
+) -> tuple[dict[str, np.ndarray], float]:
+    system, states, spent = lines.system, state[None], 0.0
     if system.steady:
         states = lines.settled(np.repeat(state[None], len(times), axis=0), times)
-    else:
+    elif len(times) > 1:
         moving = np.array([name in system.law.fields for name in system.rates])[:, None] | free.ravel()
-        state = state * moving  # A held edge has no velocity.
-        states = lines.run(state, times, TOLERANCE, budget=budget) if len(times) > 1 else state[None]
-    return lines.movies(states, times)
+        # A held edge has no velocity.
+        states, spent = lines.run(state * moving, times, TOLERANCE, budget)
+    return lines.movies(states, times), spent
 
 
 def _in_modes(
@@ -136,7 +154,7 @@ def _in_modes(
 
 
 def _by_kernels(
-    system: System, grid: Grid, free: np.ndarray, state: np.ndarray, t: np.ndarray
+    system: System, grid: Grid, free: np.ndarray, state: np.ndarray, t: np.ndarray, budget: float
 ) -> np.ndarray | None:
     """They are of second order, so they serve where the grid is so fine that this is enough."""
     coefficients = coefficients_of(system.law)
@@ -144,7 +162,11 @@ def _by_kernels(
         return None
     second, fourth = (sum(np.abs(np.diff(state, n, axis)).sum() for axis in (1, 2)) for n in (2, 4))
     problem = Problem(coefficients, grid.steps["x"], grid.steps["y"], state[0], free, *state[1:])
-    return solve(problem, t) if fourth < 0.01 * second and problem.cell_peclet < 0.5 else None
+    if not (fourth < 0.01 * second and problem.cell_peclet < 0.5):
+        return None
+    if work(problem, t) > budget * UPDATES_A_SECOND:
+        raise OverBudget
+    return solve(problem, t)
 
 
 def _ripples(movie: np.ndarray, inside: np.ndarray) -> np.ndarray:

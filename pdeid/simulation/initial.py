@@ -8,22 +8,30 @@ import pandas as pd
 import xarray as xr
 
 from pdeid import fields
-from pdeid.checks import one_of
+from pdeid.checks import number, one_of
 from pdeid.equations.binding import numbers_of, unbound
 from pdeid.equations.law import Law
 from pdeid.equations.modes import HELD, INSULATED, PERIODIC, WALL
 from pdeid.equations.parser import parse
 from pdeid.errors import InputError
 from pdeid.simulation.forward import forward
+from pdeid.simulation.stepping import MOST_SECONDS
 from pdeid.simulation.system import System
 
 EDGES = (INSULATED, HELD, PERIODIC)
 
 
 def simulate_from(
-    text: str, values: Mapping[str, Any], initial: Any, t: Any, edges: str, velocity: Any
+    text: str,
+    values: Mapping[str, Any],
+    initial: Any,
+    t: Any,
+    edges: str,
+    velocity: Any,
+    budget: float | None,
 ) -> xr.DataArray | xr.Dataset:
     one_of("edges", edges, EDGES)
+    budget = MOST_SECONDS if budget is None else number("budget", budget, above=0)
     given = _one_dataset(initial, "initial")
     space = fields.axes_of(given).removeprefix("t")
     law = _law_for(text, values, given, space, named=isinstance(initial, xr.Dataset))
@@ -52,7 +60,7 @@ def simulate_from(
     wanted = seconds(stamps.values, origin)
     times = np.unique([min(began, wanted[0]), *wanted])
     points = {axis: fields.coordinate(given, axis) for axis in space}
-    movies = _between(system, state, points, times, edges)
+    movies = _between(system, state, points, times, edges, budget)
     result = xr.Dataset(
         {name: (("t", *space), movie[-len(wanted) :]) for name, movie in movies.items()},
         {"t": stamps, **{axis: given[axis].variable for axis in space if axis in given.coords}},
@@ -172,7 +180,12 @@ def _velocities(velocity: Any, law: Law, start: xr.Dataset) -> dict[str, xr.Data
 
 
 def _between(
-    system: System, state: np.ndarray, points: dict[str, np.ndarray], times: np.ndarray, edges: str
+    system: System,
+    state: np.ndarray,
+    points: dict[str, np.ndarray],
+    times: np.ndarray,
+    edges: str,
+    budget: float,
 ) -> dict[str, np.ndarray]:
     """Where the edges lie is read from the start: points at 0.5, 1.5, … are the middles of cells."""
     if edges == INSULATED and all(np.isclose(3 * along[0], along[1], atol=0) for along in points.values()):
@@ -180,7 +193,7 @@ def _between(
     twice = [edges == PERIODIC and _repeats_its_end(state, axis) for axis in range(1, state.ndim)]
     kept = [slice(-1 if repeated else None) for repeated in twice]
     points = {axis: along[part] for (axis, along), part in zip(points.items(), kept, strict=True)}
-    movies = forward(system, state[(..., *kept)], points, times, edges)
+    movies = forward(system, state[(..., *kept)], points, times, edges, budget=budget)
     return {
         name: np.pad(one, [(0, 0), *((0, int(n)) for n in twice)], "wrap") for name, one in movies.items()
     }

@@ -21,7 +21,7 @@ from pdeid.simulation.problem import Drive, Problem
 from pdeid.simulation.recording import Recording
 from pdeid.simulation.solver import solve
 from pdeid.simulation.splines import in_time, resampled
-from pdeid.simulation.stepping import MOST_WORK
+from pdeid.simulation.stepping import MOST_SECONDS
 from pdeid.simulation.system import System
 
 # Along a side, by the number of axes: what the data are averaged down to, and the least that a solver gets.
@@ -99,17 +99,13 @@ def _by_lines(system: System, recording: Recording) -> dict[str, np.ndarray]:
     free = grid.deeper_than(max(reach, factor + 1 if system.order > 2 else 1)) if system.order else inside
     if not free.any():
         raise InputError("Every point with data lies near an edge or a hole, so there is nothing to replay.")
-    lines = Lines(system, grid, free, fine[0], t[0])
-    if system.steady:
-        states = lines.settled(fine, t)
-    else:
-        rim = np.flatnonzero(grid.near(free) & ~free)
-        course = in_time(t, fine[..., rim])
-
-        def drive(state: np.ndarray, time: float) -> None:
-            state[:, rim] = course(time)
-
-        states = lines.run(fine[0], t, TOLERANCE, drive, MOST_WORK / 3)
+    rim = np.flatnonzero(grid.near(free) & ~free)
+    lines = Lines(
+        system, grid, free, fine[0], t[0], None if system.steady else (rim, in_time(t, fine[..., rim]))
+    )
+    states = (
+        lines.settled(fine, t) if system.steady else lines.run(fine[0], t, TOLERANCE, MOST_SECONDS / 3)[0]
+    )
     solved = resampled(free * 1.0, nodes.values(), points.values(), 1) > 0.999
     replayed = {}
     for name, movie in lines.movies(np.where(free.ravel(), states, fine), t).items():

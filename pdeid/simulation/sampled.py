@@ -10,6 +10,7 @@ import numpy as np
 from pdeid.equations.calculus import chain_rule, partial, variables
 from pdeid.equations.expression import Atom, Derivative, Expression, Symbol, derivative, total
 from pdeid.equations.terms import terms_of
+from pdeid.simulation.splines import Curve
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Sampled:
     values: Mapping[str, Any]
     matrix: Callable[[str], Any]
     one: Any  # the identity matrix
-    curves: Mapping[str, Callable[..., np.ndarray]] = field(default_factory=dict)
+    curves: Mapping[str, Curve] = field(default_factory=dict)
     _known: dict[Atom, Any] = field(default_factory=dict)
 
     def __call__(self, expression: Expression) -> Any:

@@ -1,13 +1,33 @@
 """Carrying values from one set of points to another: filled in, interpolated, or freed of their noise."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
+import xarray as xr
 from scipy import ndimage
 from scipy.interpolate import BSpline, PchipInterpolator, make_interp_spline
 
 MOST_SPLINES = 400
 _DEGREE = 5
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A function of the field, in cubic pieces that never overshoot. It is level past its ends."""
+
+    pieces: PchipInterpolator
+
+    @classmethod
+    def through(cls, values: xr.DataArray) -> "Curve":
+        (dim,) = values.dims
+        values = values.assign_coords({dim: values[dim]}).dropna(dim).sortby(dim).drop_duplicates(dim)
+        points = ([0, 1], [values.item()] * 2) if values.size == 1 else (values[dim], values)
+        return cls(PchipInterpolator(*points))
+
+    def __call__(self, u: np.ndarray, order: int = 0) -> np.ndarray:
+        within = u.clip(*self.pieces.x[[0, -1]])
+        return self.pieces(within, order) * (not order or u == within)
 
 
 def nearest_filled(values: np.ndarray, missing: np.ndarray) -> np.ndarray:
@@ -27,10 +47,13 @@ def resampled(
     degree: that of the spline, or None for a cubic that never overshoots, as a spline does at a jump.
     """
     for axis, (given, wanted) in zip((-1, -2, -3, -4), [*zip(old, new, strict=True)][::-1], strict=False):
+        nearest = np.interp(wanted, given, range(len(given))).round().astype(int)
         if len(given) == 1:
             values = values.repeat(len(wanted), axis)
         elif len(given) == len(wanted) and np.abs(given - wanted).max() < 0.011 * np.diff(given).mean():
             continue
+        elif np.abs(given[nearest] - wanted).max() < 1e-9 * np.ptp(given):
+            values = values.take(nearest, axis)
         elif degree is None:
             values = PchipInterpolator(given, values, axis)(wanted.clip(given[0], given[-1]))
         else:

@@ -1,23 +1,31 @@
-"""Integrating a large system of ordinary equations with the solver that suits it, within a budget."""
+"""Stepping a law's program in time with the method that suits it, within a budget."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.integrate import RK45, Radau
 
 from pdeid.errors import InputError
-from pdeid.simulation.chebyshev import Chebyshev, Rate, fastest
+from pdeid.simulation import machine
+from pdeid.simulation.machine import MOST_STAGES, Program
 
-# Work counts multiplications, a billion to a second or so.
-MOST_WORK = 1e11
-_CALL = 1e5  # what Python adds to each evaluation
+# A budget is in seconds of one core, reckoned from the work, so that a run ends alike on any machine.
+MOST_SECONDS = 120.0
+_PASS = 1.2e-10  # over one node of a register
+_PASSES = {machine.STENCIL: 3, machine.CURVE: 60, machine.POWER: 120, machine.TRANSCENDENTAL: 60}
+_RADAU = 1e-4  # what Python adds to each of its evaluations
+_STEPS = 200  # between two looks at the budget and at the fastest rate
+
+# Each yields the time and the state that it has reached, and the seconds that this took.
+Steps = Iterator[tuple[float, np.ndarray, float]]
 
 
 class OverBudget(InputError):
     def __init__(self) -> None:
         super().__init__(
-            "This simulation would take more than a few minutes, which is past its budget. "
+            "This simulation would take longer than its budget allows. "
             "Use a shorter time or a coarser grid, and check the units of the parameters."
         )
 
@@ -29,44 +37,125 @@ def blow_up(when: float) -> InputError:
     )
 
 
-def integrated(
-    rate: Rate,
-    jacobian: Callable[[float, np.ndarray], Any] | None,
-    start: np.ndarray,
-    times: np.ndarray,
-    tolerance: float,
-    cost: float,
-    budget: float,
-) -> np.ndarray:
-    """The state at each of `times`, the first being that of `start`, which is of order one.
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """A state (variable, node) that a program moves. Less its `level`, it is of the size of its `scale`."""
 
-    jacobian: a sparse one, if it is cheap to factorise. cost: the work of one evaluation of `rate`.
-    """
-    span = times[-1] - times[0]
-    radius, real = fastest(rate, times[0], start)
-    stable = (3 if real else 1.5) / radius if radius > 0 else np.inf
-    # A long step could pass over a brief source.
-    options = {"rtol": tolerance, "atol": tolerance / 100, "max_step": span / max(20, len(times) / 2)}
-    problem = (lambda t, y: rate(times[0] + t, y), 0.0, start, span)
-    cost += _CALL
-    if jacobian and span / stable > 2000 + 4 * len(times):
-        solver = Radau(*problem, jac=lambda t, y: jacobian(times[0] + t, y), **options)
-        cost *= 4
-    elif real and not jacobian and span / stable > 600 + len(times):
-        solver = Chebyshev(*problem, 10 * tolerance, tolerance, options["max_step"])
-    elif 6 * cost * span / stable > budget:
-        raise OverBudget
-    else:
-        solver = RK45(*problem, **options | {"max_step": min(options["max_step"], stable)})
+    program: Program
+    level: np.ndarray
+    scale: np.ndarray
+    jacobian: Callable[[float, np.ndarray], Any] | None  # a sparse one, if it is cheap to factorise
 
-    states, due = [start], times - times[0]
-    while solver.status == "running":
-        solver.step()
-        if solver.status == "failed" or not np.abs(solver.y).max() < 1e100:
-            raise blow_up(times[0] + solver.t)
-        if (reached := np.searchsorted(due, solver.t, "right")) > len(states):
-            states += map(solver.dense_output(), due[len(states) : reached])
-        # A tenth of the budget is for a start that is harder than the rest.
-        if solver.nfev * cost > budget * (0.1 + solver.t / span):
-            raise OverBudget if np.abs(solver.y).max() < 1e4 else blow_up(times[0] + solver.t)
-    return np.array(states)
+    def through(
+        self, start: np.ndarray, times: np.ndarray, tolerance: float, budget: float
+    ) -> tuple[np.ndarray, float]:
+        """The state at each of `times`, the first being that of `start`, and the seconds that they took."""
+        span = times[-1] - times[0]
+        radius, real = self.fastest(times[0], start)
+        stable = 2.6 / radius if radius > 0 else np.inf
+        longest = span / 20  # A long step could pass over a brief source.
+        if self.jacobian and span / stable > 50_000 + 4 * len(times):
+            steps = self._implicit(start, times, tolerance, longest)
+        elif real and not self.jacobian and span / stable > 300 + len(times):
+            steps = self._explicit(start, times, 10 * tolerance, longest, radius)
+        elif 4 * seconds_of(self.program) * span / stable > budget:
+            raise OverBudget
+        else:
+            steps = self._explicit(start, times, tolerance, min(longest, stable), 0.0)
+
+        states, spent = [start], 0.0
+        for t, state, seconds in steps:
+            if not (size := np.abs((state - self.level) / self.scale).max()) < 1e100:
+                raise blow_up(t)
+            if t == times[len(states)]:
+                states.append(state.copy())
+            # A quarter of the budget is for a start that is harder than the rest.
+            if (spent := spent + seconds) > budget * (0.25 + 0.75 * (t - times[0]) / span):
+                raise OverBudget if size < 1e4 else blow_up(t)
+        return np.array(states), spent
+
+    def fastest(self, t: float, state: np.ndarray) -> tuple[float, bool]:
+        """The size of the Jacobian's largest eigenvalue, by power iteration, and whether that one is real."""
+        here = rates(self.program, t, state)
+        nudge = 1e-7 * (1 + np.linalg.norm((state - self.level) / self.scale)) * self.scale
+        v, growth, real = np.random.default_rng(0).standard_normal(state.shape), 0.0, True
+        for _ in range(8):  # Two products at a time, since a wave's eigenvalues come in pairs.
+            v = before = v / np.linalg.norm(v)
+            growth = 1.0
+            for _ in range(2):
+                v = (rates(self.program, t, state + nudge * v) - here) / nudge
+                if not (size := float(np.linalg.norm(v))) > 0:
+                    return 0.0, True
+                v, growth = v / size, growth * size
+            real = bool(np.vdot(v, before) > 0.9)
+        return 1.15 * math.sqrt(growth), real
+
+    def _explicit(
+        self, start: np.ndarray, times: np.ndarray, tolerance: float, longest: float, radius: float
+    ) -> Steps:
+        """Chebyshev steps if the `radius` of the fastest decay is given, and else classical ones."""
+        work = np.array([start, rates(self.program, times[0], start), start, start]).reshape(4, -1)
+        state, cost = work[0].reshape(start.shape), seconds_of(self.program)
+        allowed = np.hstack([self.level, tolerance / 10 * self.scale, tolerance + 0 * self.scale])
+        t, h, age = float(times[0]), 1 / radius if radius else longest / 8, 0
+        for due in map(float, times[1:]):
+            while t < due:
+                if radius and age >= _STEPS:
+                    radius, age = self.fastest(t, state)[0] or radius, 0
+                limit = min(longest, 0.6 * MOST_STAGES**2 / radius) if radius else longest
+                t, h, steps, evaluations = machine.advance(
+                    self.program, work, allowed, t, due, h, limit, radius, _STEPS
+                )
+                if not h > 10 * np.spacing(max(abs(t), longest)):
+                    raise blow_up(t)
+                age += steps
+                yield t, state, evaluations * cost
+
+    def _implicit(self, start: np.ndarray, times: np.ndarray, tolerance: float, longest: float) -> Steps:
+        from scipy import sparse
+        from scipy.integrate import Radau
+
+        scales = sparse.diags_array(np.repeat(self.scale, start.shape[1]))
+
+        def state(y: np.ndarray) -> np.ndarray:
+            return self.level + self.scale * y.reshape(start.shape)
+
+        def jacobian(t: float, y: np.ndarray) -> Any:
+            assert self.jacobian
+            return (scales.power(-1) @ self.jacobian(times[0] + t, state(y)) @ scales).tocsc()
+
+        due, cost = times - times[0], _RADAU + 10 * seconds_of(self.program)
+        solver = Radau(
+            lambda t, y: (rates(self.program, times[0] + t, state(y)) / self.scale).ravel(),
+            0.0,
+            ((start - self.level) / self.scale).ravel(),
+            due[-1],
+            min(longest, 2 * due[-1] / len(times)),
+            tolerance,
+            tolerance / 100,
+            jacobian,
+        )
+        while solver.status == "running":
+            before = solver.nfev
+            solver.step()
+            if solver.status == "failed":
+                raise blow_up(times[0] + solver.t)
+            for frame in np.flatnonzero((solver.t_old < due) & (due <= solver.t)):
+                yield times[frame], state(solver.dense_output()(due[frame])), 0.0
+            if solver.t not in due:
+                yield times[0] + solver.t, state(solver.y), (solver.nfev - before) * cost
+
+
+def rates(program: Program, t: float, state: np.ndarray) -> np.ndarray:
+    program.registers[: len(state)] = state
+    machine.evaluate(program, float(t))
+    return program.registers[len(state) : 2 * len(state)].copy()
+
+
+def seconds_of(program: Program) -> float:
+    """Those of one evaluation, with its share of a step."""
+    code, (count, nodes) = program.code, program.registers.shape
+    listed = np.isin(code[:, 0], (machine.ROWS, machine.COURSE))
+    entries = (code[listed, 4] - code[listed, 3]).sum()
+    passes = sum(_PASSES.get(operation, 1) for operation in code[:, 0]) + 2 * count
+    return float(_PASS * (passes * (nodes + 100) + 5 * entries))

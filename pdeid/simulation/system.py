@@ -1,13 +1,13 @@
 """A law with its values: numbers in place, maps and inputs as known fields, and curves as functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import xarray as xr
-from scipy.interpolate import PchipInterpolator
+from scipy.interpolate import BSpline
 
 from pdeid import fields
 from pdeid.equations.binding import numbers_of
@@ -16,14 +16,26 @@ from pdeid.equations.expression import Call, Expression, field
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
 from pdeid.simulation.sampled import conservative, highest_order, strengths
-from pdeid.simulation.splines import in_time, nearest_filled, resampled
+from pdeid.simulation.splines import Curve, in_time, nearest_filled, resampled
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """Known fields and their rates, flattened. A course is a spline in time, which is level past its ends."""
+
+    constants: dict[str, np.ndarray]
+    courses: dict[str, BSpline]
+
+    def __call__(self, time: Any) -> dict[str, np.ndarray]:
+        now = {name: course(np.clip(time, *course.t[[0, -1]])) for name, course in self.courses.items()}
+        return self.constants | now
 
 
 @dataclass(frozen=True, eq=False)
 class System:
     law: Law
     known: dict[str, xr.DataArray]
-    curves: dict[str, Callable[..., np.ndarray]]
+    curves: dict[str, Curve]
 
     @classmethod
     def of(cls, law: Law, values: Mapping[str, Any], u: xr.Dataset, inputs: Any) -> "System":
@@ -46,7 +58,7 @@ class System:
                 if one.sizes[axis] != u.sizes.get(axis):
                     raise InputError(f"{name} has no {axis} coordinate, and not as many points as the field.")
                 known[name] = known[name].assign_coords({axis: fields.coordinate(u, str(axis))})
-        return cls(law, known, {name: _curve(values[name]) for name in curves})
+        return cls(law, known, {name: Curve.through(values[name]) for name in curves})
 
     @property
     def steady(self) -> bool:
@@ -73,11 +85,10 @@ class System:
         found = strengths(self.rates[name]).items()
         return [one for (of, axes), one in found if of in own and axes in ("xx", "yy", "zz")]
 
-    def known_on(self, nodes: Mapping[str, np.ndarray]) -> Callable[[Any], dict[str, np.ndarray]]:
-        """From a time to each known field and its rates, flattened. Past its times, it stands still."""
+    def known_on(self, nodes: Mapping[str, np.ndarray]) -> Known:
         shape = tuple(map(len, nodes.values()))
         needed = {name for one in (self.rates | self.formulas).values() for name in one.names("field")}
-        courses = {}
+        constants, courses = {}, {}
         for name, one in self.known.items():
             one = fields.ascending(one.expand_dims([axis for axis in ("t", *nodes) if axis not in one.dims]))
             values = one.transpose("t", *nodes).values.astype(float)
@@ -86,27 +97,10 @@ class System:
             t, *space = (fields.coordinate(one, axis) for axis in ("t", *nodes))
             values = nearest_filled(values, np.isnan(values))
             values = resampled(values, space, nodes.values(), None)
-            courses[name] = t, in_time(t, values.reshape(len(t), np.prod(shape)))
-
-        def at(time: Any) -> dict[str, np.ndarray]:
-            return {
-                label: course(np.clip(time, t[0], t[-1]), order)
-                for name, (t, course) in courses.items()
-                for order, label in enumerate((name, f"{name}_t", f"{name}_tt"))
-                if label in needed
-            }
-
-        if all(len(t) == 1 for t, _ in courses.values()):
-            constant = at(0.0)
-            return lambda _: constant
-        return at
-
-
-def _curve(values: xr.DataArray) -> Callable[..., np.ndarray]:
-    """A function of the field, and of the order of its derivative. It is level past its ends."""
-    (dim,) = values.dims
-    values = values.assign_coords({dim: values[dim]}).dropna(dim).sortby(dim).drop_duplicates(dim)
-    if values.size == 1:
-        return lambda u, order=0: np.full_like(u, 0 if order else values.item())
-    curve, ends = PchipInterpolator(values[dim], values), values[dim].values[[0, -1]]
-    return lambda u, order=0: curve(u.clip(*ends), order) * (not order or u == u.clip(*ends))
+            course = in_time(t, values.reshape(len(t), np.prod(shape)))
+            for order, label in enumerate((name, f"{name}_t", f"{name}_tt")):
+                if label in needed and len(t) > 1 and order <= course.k:
+                    courses[label] = course.derivative(order)
+                elif label in needed:
+                    constants[label] = course(t[0], order)
+        return Known(constants, courses)

@@ -266,6 +266,40 @@ def test_a_front_from_a_step_keeps_its_speed_and_its_sign():
     assert found.min() > -1e-6
 
 
+@pytest.mark.parametrize(
+    "rate",
+    [
+        "cos(u) - sin(3*t)*x",
+        "exp(-u)*tanh(u - 1) - log(u)",
+        "abs(u - 1) - u**5/9",
+        "1/(1 + u**2) - u**-3/99",
+        "sqrt(u) - u**(1 + t)",
+    ],
+)
+def test_every_function_against_lsoda(rate):
+    from scipy.integrate import solve_ivp
+    from sympy import lambdify
+
+    start, f = 1 + np.cos(x) / 2, lambdify(["t", "u", "x"], rate)
+    truth = solve_ivp(f, (0, 1), start, "LSODA", args=[x.values], rtol=1e-9, atol=1e-9).y[:, -1]
+    assert error(Model(f"u_t = {rate}").simulate(start, [0, 1])[-1], truth) < 1e-5
+
+
+def test_no_rounding_error_seeds_a_colony_far_from_its_front():
+    start = 1.0 * (axis("y", 0, 200, 201) < 10) + 0 * axis("x", 0, 8, 9)
+    found = Model("u_t = lap(u) + u*(1 - u)").simulate(start.T, [0, 50])[-1]
+    assert found.sel(y=80).min() > 0.9
+    assert abs(found.sel(y=slice(170, None))).max() < 1e-9
+
+
+def test_a_small_budget_gives_up_the_finer_grid_and_then_the_run():
+    model, start = Model("u_t = 0.02*u_xx - u*u_x"), np.sin(2 * axis("x", 0, PI, 64, False))
+    fine = model.simulate(start, [0, 1], "periodic")
+    assert 1e-4 < error(model.simulate(start, [0, 1], "periodic", budget=1e-3), fine) < 0.1
+    with pytest.raises(InputError, match="budget"):
+        model.simulate(start, [0, 1], "periodic", budget=1e-5)
+
+
 def test_details_finer_than_the_grid_are_owned_up_to():
     with pytest.warns(UserWarning, match="too fine"):
         Model("u_t = -u*u_x").simulate(np.sin(2 * x), [0, 2], "periodic")
