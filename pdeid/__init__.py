@@ -15,6 +15,7 @@ _HOMES = {
     "load": "readers",
     "extract_features": "features",
     "train": "models",
+    "load_pipeline": "models",
     "Model": "inference.model",
     "fit": "inference.fitting",
     "identify": "inference.identifying",
@@ -23,6 +24,7 @@ _HOMES = {
     "leave_one_out": "experiments",
     "ablation": "experiments",
     "importance": "experiments",
+    "transfer": "experiments",
     "robustness": "experiments",
     "dashboard": "ui",
 }

@@ -1,6 +1,7 @@
 """The one thread pool. Kernels are serial and release the GIL; all parallel work goes through here."""
 
 import itertools
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -107,6 +108,14 @@ def thread_map(
                 future.cancel()
 
 
+def batch_size(shape: Iterable[int]) -> int:
+    """How many arrays of this shape make one task: 16 of the paper's movies.
+
+    So many stay in the processor's cache from one step to the next, and hide Dask's cost.
+    """
+    return max(1, 3_600_000 // math.prod(shape))
+
+
 def has_cluster() -> bool:
     """Whether the user has set up a Dask client, or chosen a scheduler."""
     import dask.base
@@ -128,6 +137,6 @@ def compute(lazy: Any, progress: Progress | None = None) -> Any:
         return lazy.compute(scheduler="threads", pool=pool, callbacks=[(None, None, None, report, None)])
 
 
-def part_of(progress: Progress | None, index: int, count: int) -> Progress | None:
-    """The progress of one of a job's `count` equal parts."""
-    return progress and (lambda share: progress((index + share) / count))
+def part_of(progress: Progress | None, index: int, count: int, parts: int = 1) -> Progress:
+    """The progress of one of a job's `count` equal parts, or of several `parts` from that one on."""
+    return lambda share: progress((index + parts * share) / count) if progress else None

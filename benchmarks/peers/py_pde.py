@@ -13,6 +13,7 @@ import numpy as np
 import pde
 from pde.backends.numba.utils import make_array_constructor
 
+from pdeid.equations import Coefficients
 from pdeid.simulation import Study, setups
 from pdeid.simulation.samples import _SETUP, _random, coefficients_of, equation_of, movies_of
 from pdeid.simulation.study import DT
@@ -69,7 +70,7 @@ def _stepper(wave, convection):
 
 def py_pde_movie(study, sample):
     """The sample's movie (t, x, y), scaled to [0, 1] like `movies_of(study, [sample])[0]`."""
-    equation, coefficients = equation_of(sample), coefficients_of(study, sample)
+    equation, coefficients = equation_of(study, sample), Coefficients(**coefficients_of(study, sample))
     start = setups.paper(study, coefficients, _random(study, sample, _SETUP))[0].start
     family, state, advance = _stepper(equation.u_tt, equation.convection)
     LEFT[:], BOTTOM[:], state.data[:] = start[0, 1], start[1, 0], 0
@@ -101,7 +102,7 @@ def main():
     print("| equation | pdeid | py-pde |\n|---|---|---|")
     for sample, ours, truth in zip(samples.tolist(), movies_of(study, samples), fine, strict=True):
         errors = ((movie - truth).std() / truth.std() for movie in (ours, py_pde_movie(study, sample)))
-        print(f"| {equation_of(sample)} | {' | '.join(f'{error:.2%}' for error in errors)} |")
+        print(f"| {equation_of(study, sample)} | {' | '.join(f'{error:.2%}' for error in errors)} |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Equations as data: their algebra, their text, their terms, and the paper's eight as presets."""
 
 from pdeid.equations.eight import (
+    ALL_EQUATIONS,
+    ALL_TERMS,
     COEFFICIENTS,
     EQUATIONS,
     TERM_LATEX,
@@ -9,15 +11,21 @@ from pdeid.equations.eight import (
     Coefficients,
     Equation,
     equation_with,
+    equations_from,
 )
+from pdeid.equations.further import FURTHER
 
 __all__ = [
+    "ALL_EQUATIONS",
+    "ALL_TERMS",
     "COEFFICIENTS",
     "EQUATIONS",
+    "FURTHER",
     "TERMS",
     "TERM_LATEX",
     "TERM_TEXT",
     "Coefficients",
     "Equation",
     "equation_with",
+    "equations_from",
 ]

@@ -6,5 +6,15 @@ from pdeid.experiments.protocols import leave_one_out, split_test
 from pdeid.experiments.result import Result
 from pdeid.experiments.robustness import robustness
 from pdeid.experiments.study_features import study_features
+from pdeid.experiments.transfer import transfer
 
-__all__ = ["Result", "ablation", "importance", "leave_one_out", "robustness", "split_test", "study_features"]
+__all__ = [
+    "Result",
+    "ablation",
+    "importance",
+    "leave_one_out",
+    "robustness",
+    "split_test",
+    "study_features",
+    "transfer",
+]

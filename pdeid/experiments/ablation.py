@@ -8,9 +8,8 @@ import xarray as xr
 from pdeid.checks import one_of, several
 from pdeid.errors import InputError
 from pdeid.experiments import folds
-from pdeid.experiments.protocols import term_probabilities
+from pdeid.experiments.protocols import count_right
 from pdeid.models.table import Table, equations_of
-from pdeid.models.terms import likeliest_equations
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import thread_map
 
@@ -28,6 +27,15 @@ def ablation(
 
     The coordinate `all_families` is each protocol's accuracy with nothing taken away. With one family,
     "without" leaves no features and is NaN.
+
+    features, held_out, progress: as in `leave_one_out`.
+    seed: of the split.
+    protocols: "leave_one_out", "split" or both.
+
+    >>> import pdeid
+    >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=2)), ["motion", "symmetry"])
+    >>> ablation(features, protocols=["split"]).shape
+    (1, 2, 2)
     """
     table, equations = Table.of(features), equations_of(features)
     families = list(dict.fromkeys(table.families))
@@ -50,14 +58,13 @@ def ablation(
         if selection.any()
     ]
 
-    def count_right(job: tuple[int, int, np.ndarray]) -> int:
+    def right_in(job: tuple[int, int, np.ndarray]) -> int:
         _, column, fold = job
-        probability = term_probabilities(table.columns(selections[column]), equations, fold)
-        return int((likeliest_equations(probability) == equations[fold]).sum())
+        return count_right(table.columns(selections[column]), equations, fold)
 
     right, tested = np.zeros((2, len(tests), len(selections)))
     with reporting(progress) as report:
-        counts = thread_map(count_right, jobs, report)
+        counts = thread_map(right_in, jobs, report)
     for (row, column, fold), count in zip(jobs, counts, strict=True):
         right[row, column] += count
         tested[row, column] += fold.sum()

@@ -3,9 +3,13 @@
 import numpy as np
 
 from pdeid.checks import one_of, whole
+from pdeid.equations import ALL_TERMS
 from pdeid.errors import InputError
+from pdeid.models.terms import terms_in
 
 TEST_SHARE = 0.2
+# One pair in 31 of the wide study's equations shows every term both ways; so many draws miss none that exist.
+_DRAWS = 10_000
 
 
 def each_equation(equations: np.ndarray, held_out: int | None) -> list[np.ndarray]:
@@ -30,3 +34,18 @@ def stratified(equations: np.ndarray, seed: int) -> list[np.ndarray]:
             )
         tested[rng.choice(members, max(1, round(TEST_SHARE * members.size)), replace=False)] = True
     return [tested]
+
+
+def all_but_a_few(equations: np.ndarray, seen: int, count: int, seed: int) -> list[np.ndarray]:
+    """`count` folds that each leave `seen` random equations to train on; none if so few are not enough.
+
+    Those show each term both present and absent, if the samples do.
+    """
+    present = np.unique(equations)
+    has = terms_in(present, ALL_TERMS)
+    has = has[:, has.any(axis=0) & ~has.all(axis=0)]
+    draws = np.random.default_rng([seed, seen]).random((_DRAWS, present.size)).argsort(axis=1)[:, :seen]
+    serving = draws[np.ptp(has[draws].astype(int), axis=1).all(axis=1)]
+    if not has.size or not serving.size:
+        return []
+    return [~np.isin(equations, present[draw]) for draw in np.resize(serving, (count, seen))]

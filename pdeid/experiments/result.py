@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import EQUATIONS
+from pdeid.equations import ALL_EQUATIONS, equations_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +19,13 @@ class Result:
     @cached_property
     def confusion(self) -> xr.DataArray:
         """Counts (true, predicted). The row of an untested equation is zero."""
-        numbers = list(EQUATIONS)
+        numbers = list(equations_from(self.predictions.coords.get("term", xr.DataArray([])).values.tolist()))
         counts = np.zeros((len(numbers), len(numbers)), int)
-        np.add.at(counts, (self.predictions.equation.values - 1, self.predictions.predicted.values - 1), 1)
+        np.add.at(
+            counts,
+            tuple(np.searchsorted(numbers, self.predictions[name]) for name in ("equation", "predicted")),
+            1,
+        )
         return xr.DataArray(counts, {"true": numbers, "predicted": numbers}, name="samples")
 
     @property
@@ -31,9 +35,10 @@ class Result:
     @property
     def by_equation(self) -> dict[int, float]:
         """The accuracy on each tested equation."""
-        rows = zip(EQUATIONS, self.confusion.values, strict=True)
-        return {number: float(row[number - 1] / row.sum()) for number, row in rows if row.any()}
+        counts = self.confusion.values
+        rows = zip(self.confusion.true.values.tolist(), counts.diagonal(), counts.sum(axis=1), strict=True)
+        return {number: float(right / tested) for number, right, tested in rows if tested}
 
     def __repr__(self) -> str:
-        table = self.confusion.to_pandas().rename(index=lambda number: str(EQUATIONS[number]))
+        table = self.confusion.to_pandas().rename(index=lambda number: str(ALL_EQUATIONS[number]))
         return f"{self.accuracy:.2%} right, of {self.predictions.sizes['sample']:,} tested samples\n{table}"

@@ -30,6 +30,14 @@ def robustness(
 
     The variables are `against_noise`, `against_solver_points` (by default 2, 3 and 4 solver cells to each of
     the movie's) and `against_points`, the movie's own resolution.
+
+    family_sets: a name for each set of families to compare.
+    noise, solver_points, points: the values that each setting takes.
+    held_out, progress: as in `leave_one_out`.
+
+    >>> curves = robustness(Study(samples=2, frames=50), noise=[0, 0.1], solver_points=[], points=[])
+    >>> curves.against_noise.dims
+    ('families', 'noise')
     """
     study = study_or(study, samples=64)
     if not isinstance(family_sets, Mapping) or not family_sets:

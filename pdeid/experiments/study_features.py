@@ -6,7 +6,6 @@ import numpy as np
 import xarray as xr
 
 from pdeid.cache import shared
-from pdeid.equations import EQUATIONS
 from pdeid.features.catalogue import Choice, chosen
 from pdeid.features.extraction import labelled, measure_all
 from pdeid.features.family import Family
@@ -14,22 +13,23 @@ from pdeid.progress import Reporting, reporting
 from pdeid.simulation.dataset import attrs_of, labels_of
 from pdeid.simulation.samples import movies_of
 from pdeid.simulation.study import Study
-from pdeid.threads import thread_map
+from pdeid.threads import batch_size, thread_map
 
-# Samples of one equation.
+# The most samples of one equation that are kept together, and so computed anew if the last block grows.
 BLOCK = 16
 
 
 def study_features(study: Study, families: Choice = None, progress: Reporting = None) -> xr.DataArray:
     """What `extract_features(make_dataset(study), families)` gives, reusing earlier work."""
-    asked, stride = chosen(families), len(EQUATIONS)
+    asked, stride = chosen(families, study.further), len(study.equations)
+    size = min(BLOCK, batch_size(map(len, study.coords.values())))
     blocks = [
         (
             study.bearing_on(equation),
-            range(first * stride + offset, min(first + BLOCK, study.samples) * stride, stride),
+            range(first * stride + offset, min(first + size, study.samples) * stride, stride),
         )
-        for first in range(0, study.samples, BLOCK)
-        for offset, equation in enumerate(EQUATIONS.values())
+        for first in range(0, study.samples, size)
+        for offset, equation in enumerate(study.equations.values())
     ]
     values = np.empty((study.samples * stride, sum(len(family.features) for family in asked)))
     with reporting(progress) as report:

@@ -1,23 +1,16 @@
 """The sixth family: which combination of the terms comes nearest to zero, in the weak form."""
 
+from functools import cache, partial
+
 import numpy as np
 
-from pdeid.equations import TERMS
-from pdeid.features.balance_fit import COLUMNS, MEMBERS, column_sizes, columns_of, weighted_sums
+from pdeid.equations import FURTHER
+from pdeid.features.balance_columns import BX, BY, C, D, Rows, Terms, rows_of
+from pdeid.features.balance_fit import Sums, term_sizes, weighted_sums
+from pdeid.features.balance_search import search
 from pdeid.features.family import Family, Movies
-from pdeid.inference.tolerances import MARGIN, NOISE_ERROR
-from pdeid.preparation.gaps import filled
-from pdeid.preparation.movie import along
-from pdeid.preparation.noise import ROUNDING, probes
-from pdeid.weak_form.basis import Basis
-from pdeid.weak_form.bumps import graded_knots
-from pdeid.weak_form.modes import reach, space_modes, time_modes, whole
-from pdeid.weak_form.rows import STANDS_OUT, long_wave_variance, standing_out
-
-TIME_BUMPS = 10
-# Holes need narrower bumps, which cost more: the first count that leaves whole ones all over is taken.
-SPACE_BUMPS = (7, 10, 15, 24)
-ENOUGH_BUMPS = 30
+from pdeid.inference.tolerances import NOISE_ERROR
+from pdeid.weak_form.rows import STANDS_OUT, standing_out
 
 FEATURES = {
     "u_tt_share": "The size of e·u_tt, as a share of all four terms' sizes.",
@@ -32,93 +25,90 @@ FEATURES = {
     "pattern": "Whether anything varies in space beyond the noise, from 0 to 1.",
     "misfit": "What the terms leave unexplained beyond the noise, as a share of all their sizes.",
 }
+# A tree takes any feature that separates the training equations, so each gets just one that transfers.
+_FEEDS = {"u_tt": "u_tt_share", "u_t": "change", "damping": "u_t_share", "convection": "peclet"}
+_NO_FIT = ("change", "pattern")
+_PAPERS = Terms(())
 
 
-def measure(movies: Movies) -> np.ndarray:
-    values = movies.values
-    side = np.sqrt(np.ptp(movies.x) * np.ptp(movies.y))
-    x, y = (movies.x - movies.x[0]) / side, (movies.y - movies.y[0]) / side
-    t = (movies.t - movies.t[0]) / (np.ptp(movies.t) or 1)
-    # A sum over the frames finds the movies with gaps in one fast pass.
-    gappy = np.isnan(np.ones(len(t), np.float32) @ values.reshape(*values.shape[:2], -1)).any(axis=1)
-    features = np.zeros((len(values), len(FEATURES)))
-    if not gappy.all():
-        complete = values[~gappy] if gappy.any() else values
-        features[~gappy] = _measured(complete, np.ones(values.shape[2:], bool), t, x, y)
-    for sample in np.flatnonzero(gappy):
-        shown = ~np.isnan(values[sample]).all(axis=(1, 2))
-        if shown.any():
-            movie = values[sample, shown]
-            valid = ~np.isnan(movie).any(axis=0)
-            # A small hole may be an obstacle, so gaps are bridged only if they leave too few bumps.
-            if whole(valid, (SPACE_BUMPS[-1],) * 2).sum() < ENOUGH_BUMPS:
-                movie = filled(movie, (x, y), boldly=True)
-                valid = ~np.isnan(movie).any(axis=0)
-            features[sample] = _measured(np.where(valid, movie, 0)[None], valid, t[shown], x, y)
-    return features
+@cache
+def balance_of(further: tuple[str, ...]) -> Family:
+    """With further terms there is a second fit, whose features start with "wide_" and feed the models.
+
+    The first fit's stay as they are, so a name means the same in every study.
+    """
+    features, feeds = dict(FEATURES), _FEEDS
+    if further:
+        own = {name: about.replace("four", "the") for name, about in FEATURES.items() if name not in _NO_FIT}
+        for term in further:
+            own[f"{term}_share"] = f"The size of the {term}, as a share of all the terms' sizes."
+            own[f"{term}_significance"] = f"How far the fit worsens without {term}, as z/(z + 10)."
+            own[term] = (
+                f"The size s of the {term}'s coefficients over c, as s/(s + {FURTHER[term].typical:g})."
+            )
+        features |= {
+            f"wide_{name}": f"{about} Fitted with {' and '.join(further)}." for name, about in own.items()
+        }
+        feeds = feeds | {term: term for term in further}
+        feeds = {model: name if name in _NO_FIT else f"wide_{name}" for model, name in feeds.items()}
+    return Family(
+        name="balance",
+        about="Each term's share of the balance, found by integrating the movie against smooth bumps.",
+        features=features,
+        measure=partial(_measure, terms=Terms(further), names=tuple(features)),
+        feeds={model: (name,) for model, name in feeds.items()},
+    )
 
 
-def _measured(
-    values: np.ndarray, valid: np.ndarray, t: np.ndarray, x: np.ndarray, y: np.ndarray
-) -> np.ndarray:
-    """The features of movies that share a mask; zeros if no bump fits inside it."""
-    *wider, narrowest = [(count, count) for count in SPACE_BUMPS]
-    if not (most := reach(valid, narrowest)):
-        return np.zeros((len(values), len(FEATURES)))
-    serving = (c for c in wider if whole(valid, c).sum() >= ENOUGH_BUMPS and reach(valid, c) > 0.85 * most)
-    # The knots crowd at the start, where a field that settles early does all its changing.
-    knots = graded_knots(1 / (np.linspace(0, 1, len(t))[1:] + 0.02), TIME_BUMPS) if len(t) > 1 else t
-    modes = space_modes((x, y), valid, next(serving, narrowest))
-    basis = Basis(time_modes(t, knots), modes, dict.fromkeys("txy", 1.0))
-
-    columns, noise = columns_of(basis, values)
-    ends = values[:, [0, len(t) // 2, -1]][..., valid]
-    level = np.abs(ends).max(axis=(1, 2)).astype(float)
-    flicker = along(probes(t).astype(values.dtype), values, -3)
-    variance = np.maximum(long_wave_variance(basis, flicker) * (len(t) > 1), (ROUNDING * level) ** 2 + 1e-60)
-    shown = [list(COLUMNS).index(name) for name in ("d", "bx", "by")]
-    changed, *slopes = standing_out(columns[:, shown], noise.of_each()[shown], variance[:, None]).clip(0).T
-    moving = changed > STANDS_OUT
-    allowed = moving[:, None] | ~(MEMBERS["u_tt"] | MEMBERS["u_t"])
-    sums = weighted_sums(columns, noise, variance, allowed)
-
-    # Each term is dropped in turn, and stays out if that costs nothing: u_tt first, as the least certain.
-    cost, best = sums.nearest_to_zero(allowed)
-    error = np.maximum(cost / sums.count, variance * 1e-3)
-    z = np.zeros((len(values), len(TERMS)))
-    for place, term in enumerate(TERMS):
-        simpler_cost, simpler = sums.nearest_to_zero(allowed & ~MEMBERS[term])
-        # Where the columns hold only noise, the two costs still differ by chance.
-        rise, chance = (
-            np.maximum(simpler_cost - cost, 0),
-            error**2 * sums.count * sums.unlikeness(best, simpler),
-        )
-        z[:, place] = rise / np.sqrt(error * rise + chance + np.finfo(float).tiny)
-        out = z[:, place] ** 2 < MARGIN
-        allowed = allowed & ~(out[:, None] & MEMBERS[term])
-        cost, best = np.where(out, simpler_cost, cost), np.where(out[:, None], simpler, best)
-
-    sizes = column_sizes(sums.gram - (sums.count * np.minimum(error, variance))[:, None, None] * sums.scatter)
-    terms = np.sqrt((best * sizes) ** 2 @ np.transpose(list(MEMBERS.values())))
-    shares = _ratio(terms, terms.sum(axis=1, keepdims=True))
-    flow, diffusion = (np.linalg.norm(best[:, MEMBERS[key]], axis=1) for key in ("convection", "diffusion"))
-    peclet = _ratio(flow, flow + 4 * diffusion)
-    beyond_noise = np.column_stack([changed, np.maximum(*slopes)]) ** 2
-    left = np.sqrt((cost - (1 + NOISE_ERROR) * sums.count * variance).clip(0))
-    misfit = _ratio(left, left + terms.sum(axis=1))
-    features = np.column_stack([shares, z / (z + 10), peclet, beyond_noise / (beyond_noise + 100), misfit])
-    return features * (moving | (np.ptp(ends, axis=(1, 2)) > 0))[:, None]
+def _measure(movies: Movies, terms: Terms, names: tuple[str, ...]) -> np.ndarray:
+    """Zeros for a constant, and for a movie with no room for a bump."""
+    values = np.zeros((len(movies.values), len(names)))
+    if not (groups := list(rows_of(movies, terms))):
+        return values
+    beyond_noise = [_beyond_noise(rows) for rows in groups]
+    moving = [z[:, 0] > STANDS_OUT for z in beyond_noise]
+    features = dict(zip(_NO_FIT, _saturated(np.concatenate(beyond_noise).T ** 2, 100), strict=True))
+    features |= _fitted([rows.of_the_paper() for rows in groups], moving, _PAPERS)
+    if terms.further:
+        features |= {f"wide_{name}": own for name, own in _fitted(groups, moving, terms).items()}
+    varies = np.concatenate([rows.varies for rows in groups]) | np.concatenate(moving)
+    samples = [sample for rows in groups for sample in rows.samples]
+    values[samples] = np.column_stack([features[name] for name in names]) * varies[:, None]
+    return values
 
 
-def _ratio(part: np.ndarray, of: np.ndarray) -> np.ndarray:
-    return part / np.where(of > 0, of, np.inf)
+def _beyond_noise(rows: Rows) -> np.ndarray:
+    """By how many standard errors each movie varies in time, and in space."""
+    shown = [D, BX, BY]
+    z = standing_out(rows.columns[:, shown], rows.noise.of_each()[shown], rows.variance[:, None]).clip(0)
+    return np.column_stack([z[:, 0], z[:, 1:].max(axis=1)])
 
 
-BALANCE = Family(
-    name="balance",
-    about="Each term's share of the balance, found by integrating the movie against smooth bumps.",
-    features=FEATURES,
-    measure=measure,
-    # A tree takes any feature that separates the training equations, so each gets just one that transfers.
-    feeds={"u_tt": ("u_tt_share",), "u_t": ("change",), "damping": ("u_t_share",), "convection": ("peclet",)},
-)
+def _fitted(groups: list[Rows], moving: list[np.ndarray], terms: Terms) -> dict[str, np.ndarray]:
+    """Once their rows are summed, movies with different outlines can be fitted together."""
+    allowed = [own[:, None] | ~(terms.members["u_tt"] | terms.members["u_t"]) for own in moving]
+    sums = Sums.joined(map(weighted_sums, groups, allowed))
+    variance = np.concatenate([rows.variance for rows in groups])
+    best, cost, error, significance = search(sums, terms, np.concatenate(allowed), variance)
+    signal = sums.gram - (sums.count * np.minimum(error, variance))[:, None, None] * sums.scatter
+    sizes = term_sizes(best, signal, terms)
+    total, left = sum(sizes.values()), np.sqrt((cost - (1 + NOISE_ERROR) * sums.count * variance).clip(0))
+
+    def beside_c(term: str, typical: float) -> np.ndarray:
+        size = np.linalg.norm(best[:, terms.members[term] & ~terms.constant], axis=1)
+        return _saturated(size, typical * np.abs(best[:, C]))
+
+    return (
+        {f"{term}_share": _saturated(size, total - size) for term, size in sizes.items()}
+        | {f"{term}_significance": _saturated(z, 10) for term, z in significance.items()}
+        | {term: beside_c(term, FURTHER[term].typical) for term in terms.further}
+        | {"peclet": beside_c("convection", 4), "misfit": _saturated(left, total)}
+    )
+
+
+def _saturated(size: np.ndarray, half: np.ndarray | float) -> np.ndarray:
+    """From 0 to 1, and a half where the two are equal."""
+    return size / np.where(size > 0, size + half, 1)
+
+
+BALANCE = balance_of(())

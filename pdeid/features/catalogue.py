@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pdeid.checks import one_of, several
 from pdeid.errors import InputError
 from pdeid.features.amplitude import AMPLITUDE
-from pdeid.features.balance import BALANCE
+from pdeid.features.balance import BALANCE, balance_of
 from pdeid.features.family import Family
 from pdeid.features.motion import MOTION
 from pdeid.features.spectrum import SPECTRUM
@@ -20,8 +20,11 @@ FAMILY_SETS = {"paper": PAPER_FAMILIES, "balance": (BALANCE.name,)}
 Choice = Iterable[str | Family] | str | Family | None
 
 
-def chosen(families: Choice) -> tuple[Family, ...]:
-    """The families asked for: the built-in ones in their usual order, then any of the user's own."""
+def chosen(families: Choice, further: tuple[str, ...] = ()) -> tuple[Family, ...]:
+    """The families asked for: the built-in ones in their usual order, then any of the user's own.
+
+    `balance` weighs the `further` terms beside the paper's.
+    """
     if isinstance(families, str | Family):
         families = [families]
     elif isinstance(families, Mapping):
@@ -36,4 +39,5 @@ def chosen(families: Choice) -> tuple[Family, ...]:
         raise InputError("Two different families have the same name. Rename one.")
     # Trees break ties by column, so a fixed order keeps results independent of the order of asking.
     built_in = [family for family in FAMILIES.values() if family in asked]
-    return (*built_in, *(family for family in asked if family not in built_in))
+    ordered = (*built_in, *(family for family in asked if family not in built_in))
+    return tuple(balance_of(further) if family is BALANCE else family for family in ordered)

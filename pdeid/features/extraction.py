@@ -1,6 +1,6 @@
 """`extract_features`: movies in, a labelled table out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,26 +8,38 @@ import numpy as np
 import xarray as xr
 
 from pdeid import fields
+from pdeid.equations.further import FURTHER, checked_further
 from pdeid.errors import InputError
 from pdeid.features.catalogue import Choice, chosen
 from pdeid.features.family import TERM_MODELS, Family, Movies
 from pdeid.features.scaling import unit_range
 from pdeid.progress import Reporting, reporting
-from pdeid.threads import compute, thread_map
-
-# About 16 default movies, which stay in the processor's cache from one family to the next.
-_BATCH_VALUES = 3_600_000
+from pdeid.simulation.dataset import study_in
+from pdeid.threads import batch_size, compute, thread_map
 
 
 def extract_features(
-    dataset: xr.Dataset | xr.DataArray, families: Choice = None, progress: Reporting = None
+    dataset: xr.Dataset | xr.DataArray,
+    families: Choice = None,
+    progress: Reporting = None,
+    further: Sequence[str] | None = None,
 ) -> xr.DataArray:
     """The features (sample, feature) of a Dataset's `u`, of a stack of movies, or of one movie.
 
-    `families` holds names or `Family` objects, by default the paper's five. A lazy dataset is read a chunk at
-    a time, on the Dask cluster if one is active.
+    dataset: a lazy one is read a chunk at a time, on the Dask cluster if one is active.
+    families: names or `Family` objects, by default the paper's five.
+    progress: True for a bar, or a function of the share done.
+    further: the terms that `balance` weighs beside the paper's. By default they are those of the dataset's
+        study, and for movies of no study all that a study can have: "decay" and "anisotropy".
+
+    >>> import pdeid
+    >>> extract_features(pdeid.make_dataset(pdeid.Study(samples=1)), ["motion", "symmetry"]).shape
+    (8, 5)
     """
-    asked, u = chosen(families), fields.stack_of(dataset)
+    u = fields.stack_of(dataset)
+    if further is None:
+        further = study.further if (study := study_in(dataset.attrs)) else tuple(FURTHER)
+    asked = chosen(families, checked_further(further))
     measure = partial(measure_all, coords=_coords(u), families=asked)
     with reporting(progress) as report:
         if u.chunks:
@@ -96,5 +108,5 @@ def _coords(u: xr.DataArray) -> dict[str, Any]:
 
 
 def _batches(shape: tuple[int, ...]) -> list[slice]:
-    size = max(1, _BATCH_VALUES // int(np.prod(shape[1:])))
+    size = batch_size(shape[1:])
     return [slice(first, first + size) for first in range(0, shape[0], size)]

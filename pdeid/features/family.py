@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from pdeid.equations import FURTHER
+
 Value = TypeVar("Value")
 
-# The pipeline's four models: u_tt present? u_t, given no u_tt? u_t, given u_tt? B·∇u?
-TERM_MODELS = ("u_tt", "u_t", "damping", "convection")
+# The pipeline's models: u_tt present? u_t, given no u_tt? u_t, given u_tt? B·∇u? Each further term?
+TERM_MODELS = ("u_tt", "u_t", "damping", "convection", *FURTHER)
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ import numpy as np
 import xarray as xr
 
 from pdeid.checks import whole
-from pdeid.equations import TERMS
 from pdeid.errors import InputError
 from pdeid.features.scaling import unit_range
 from pdeid.fields import stack_of
-from pdeid.models.terms import terms_in
-from pdeid.threads import CORES, Progress, background, compute, pool
+from pdeid.models.terms import terms_among, terms_in
+from pdeid.threads import CORES, Progress, compute, part_of, pool
 
 try:
     import torch
@@ -26,8 +25,6 @@ except ImportError as error:
 SIDE, EPOCHS, BATCH, LEARNING_RATE = 21, 10, 12, 0.0017
 # Each pooling drops an odd last plane, so a cube's last three are never seen. Cropping halves the work.
 _SEEN = np.s_[..., :18, :18, :18]
-# Behind first results and their refinement in the pool.
-_PRIORITY = 4
 
 
 def term_probabilities(
@@ -38,23 +35,24 @@ def term_probabilities(
     progress: Progress | None = None,
 ) -> list[np.ndarray]:
     """For each fold, a mask of tested samples: their (sample, term), from networks trained on the others."""
-    seed, report = whole("seed", seed, 0), progress or (lambda share: None)
+    seed, training = whole("seed", seed, 0), part_of(progress, 1, 20, parts=19)
     if "feature" in dataset.dims:
         raise InputError("The CNN reads movies, not features. Pass the dataset from make_dataset.")
     if any((~fold).sum() < 2 for fold in folds):
         raise InputError("The CNN needs at least two samples to train on. Use more samples.")
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    found = [np.empty((fold.sum(), len(TERMS))) for fold in folds]
-    with background(_PRIORITY), _repeatable():
-        movies = torch.from_numpy(cubes(dataset, lambda share: report(0.05 * share))[_SEEN]).to(device)
+    terms = terms_among(equations)
+    found = [np.empty((fold.sum(), len(terms))) for fold in folds]
+    with _repeatable():
+        movies = torch.from_numpy(cubes(dataset, part_of(progress, 0, 20))[_SEEN]).to(device)
         jobs = (
             _train_and_test(movies, present, fold, np.random.default_rng([seed, term]), out[:, term])
             for fold, out in zip(folds, found, strict=True)
-            for term, present in enumerate(terms_in(equations).T)
+            for term, present in enumerate(terms_in(equations, terms).T)
         )
-        steps = len(TERMS) * sum((EPOCHS + 1) * _batch_count(~fold) + _batch_count(fold) for fold in folds)
+        steps = len(terms) * sum((EPOCHS + 1) * _batch_count(~fold) + _batch_count(fold) for fold in folds)
         for step, _ in enumerate(_in_turns(jobs), start=1):
-            report(0.05 + 0.95 * step / steps)
+            training(step / steps)
     return found
 
 

@@ -35,6 +35,9 @@ class Ranges:
         reach = np.quantile(np.concatenate(left_out), COVERAGE) if left_out else 0
         return cls(low, high, max(1.0, float(reach)))
 
+    def of_only(self, features: np.ndarray) -> "Ranges":
+        return Ranges(self.low[:, features], self.high[:, features], self.reach)
+
     def hold(self, values: np.ndarray) -> np.ndarray:
         """For each row of (sample, feature). A feature that is NaN counts as zero."""
         values, size = np.nan_to_num(values), np.abs([self.low, self.high]).max(axis=(0, 1))

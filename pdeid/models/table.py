@@ -1,13 +1,17 @@
 """Features as the models read them. A table has no labels, so none can reach a prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import EQUATIONS
+from pdeid.equations import ALL_EQUATIONS
 from pdeid.errors import InputError
+
+_NUMBERS: dict[object, int] = {
+    label: number for number, equation in ALL_EQUATIONS.items() for label in (number, equation.name)
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,10 @@ class Table:
     def named(self, names: Sequence[str]) -> np.ndarray:
         column = {name: index for index, name in enumerate(self.names)}
         if missing := [name for name in names if name not in column]:
-            raise InputError(f"The feature {missing[0]} is missing. Extract the families used in training.")
+            raise InputError(
+                f"The feature {missing[0]} is missing. Extract the families used in training, "
+                "or pass the movies themselves."
+            )
         return self.values[:, [column[name] for name in names]]
 
     def rows(self, which: np.ndarray) -> "Table":
@@ -55,12 +62,18 @@ class Table:
 
 
 def equations_of(samples: xr.DataArray | xr.Dataset) -> np.ndarray:
-    """The true equation of each sample."""
+    """The true equation of each sample, which is labelled with its number or its name."""
     known = samples.variables if isinstance(samples, xr.Dataset) else getattr(samples, "coords", ())
-    if (
-        "equation" not in known
-        or samples["equation"].dims != ("sample",)
-        or not np.isin(samples["equation"], list(EQUATIONS)).all()
-    ):
-        raise InputError("Training needs each sample's equation, 1 to 8, as the coordinate `equation`.")
-    return samples["equation"].values.astype(int)
+    if "equation" not in known or samples["equation"].dims != ("sample",):
+        raise InputError("Training needs each sample's equation, as the coordinate `equation` along sample.")
+    return numbers_of(samples["equation"].values.tolist())
+
+
+def numbers_of(labels: Sequence[object]) -> np.ndarray:
+    for label in labels:
+        if isinstance(label, bool) or not isinstance(label, Hashable) or label not in _NUMBERS:
+            raise InputError(
+                f"An equation is labelled with its number, 1 to {len(ALL_EQUATIONS)}, or its name, "
+                f"such as 'damped wave' or 'diffusion, decay', not {label!r:.80}."
+            )
+    return np.array([_NUMBERS[label] for label in labels], int)

@@ -1,18 +1,16 @@
 """A study as a lazy xarray Dataset."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
 
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import COEFFICIENTS, EQUATIONS
-from pdeid.simulation.samples import coefficients_of, equation_of, movies_of
+from pdeid.simulation.samples import coefficients_of, movies_of
 from pdeid.simulation.study import Study, study_or
-
-# About 16 default movies: small enough to stay in the processor's cache, large enough to hide Dask's cost.
-_CHUNK_VALUES = 3_600_000
+from pdeid.threads import batch_size
 
 
 def make_dataset(study: Study | None = None) -> xr.Dataset:
@@ -20,28 +18,27 @@ def make_dataset(study: Study | None = None) -> xr.Dataset:
     import dask.array as da
 
     study = study_or(study)
-    count = study.samples * len(EQUATIONS)
+    count = study.samples * len(study.equations)
     shape = (study.frames, study.points, study.points)
-    samples = da.arange(count, chunks=max(1, _CHUNK_VALUES // int(np.prod(shape))))
+    samples = da.arange(count, chunks=batch_size(shape))
     u = samples.map_blocks(
         partial(movies_of, study),
         new_axis=(1, 2, 3),
         chunks=(samples.chunks[0], *shape),
         meta=np.empty((0, 0, 0, 0), np.float32),
     )
-    return xr.Dataset(
-        {"u": (("sample", "t", "x", "y"), u)}, coords=labels_of(study) | study.coords, attrs=attrs_of(study)
-    )
+    attrs = attrs_of(study)
+    return xr.Dataset({"u": (("sample", "t", "x", "y"), u, attrs)}, labels_of(study) | study.coords, attrs)
 
 
 def labels_of(study: Study) -> dict[str, tuple[str, np.ndarray]]:
     """The coordinates along sample."""
-    samples = range(study.samples * len(EQUATIONS))
-    coefficients = np.array([coefficients_of(study, sample) for sample in samples])
+    samples = range(study.samples * len(study.equations))
+    coefficients = [coefficients_of(study, sample) for sample in samples]
     labels = {
         "sample": np.array(samples),
-        "equation": np.array([equation_of(sample).number for sample in samples]),
-        **dict(zip(COEFFICIENTS, coefficients.T, strict=True)),
+        "equation": np.tile(list(study.equations), study.samples),
+        **{name: np.array([each[name] for each in coefficients]) for name in coefficients[0]},
     }
     return {name: ("sample", values) for name, values in labels.items()}
 
@@ -49,3 +46,11 @@ def labels_of(study: Study) -> dict[str, tuple[str, np.ndarray]]:
 def attrs_of(study: Study) -> dict[str, str]:
     """`Study(**json.loads(attrs["study"]))` gives the study back."""
     return {"study": json.dumps(asdict(study))}
+
+
+def study_in(attrs: Mapping) -> Study | None:
+    """The study that `attrs_of` wrote. Other data may have none, or mean something else by the word."""
+    try:
+        return Study(**json.loads(attrs["study"]))
+    except (KeyError, TypeError, ValueError):
+        return None

@@ -13,6 +13,8 @@ class Lattice(NamedTuple):
     last: int
     free: np.ndarray  # 1.0 or 0.0: a factor keeps the sweep free of branches
     weights: tuple[float, float, float, float]
+    diagonals: np.ndarray  # (neighbour, node): their weights, zero at held nodes; empty without u_xy
+    decay: float
     ghosts: np.ndarray
     mirrors: np.ndarray  # the node that each ghost copies
     driven: np.ndarray
@@ -22,7 +24,7 @@ class Lattice(NamedTuple):
 
 @njit(nogil=True, cache=True, fastmath={"contract"}, inline="always")
 def _sweep(lattice: Lattice, u: np.ndarray, old: np.ndarray, momentum: float, gain: float) -> None:
-    """old ← u + momentum·(u − old) + gain·(c∇²u − B·∇u)."""
+    """old ← u + momentum·(u − old) + gain·(c∇²u − B·∇u − further terms)."""
     for k in range(lattice.ghosts.size):
         u[lattice.ghosts[k]] = u[lattice.mirrors[k]]
     west, east, south, north = lattice.weights
@@ -33,6 +35,21 @@ def _sweep(lattice: Lattice, u: np.ndarray, old: np.ndarray, momentum: float, ga
         along_x = west * (u[i - row] - here) + east * (u[i + row] - here)
         along_y = south * (u[i - one] - here) + north * (u[i + one] - here)
         old[i] = here + momentum * (here - old[i]) + gain * free[i] * (along_x + along_y)
+    if lattice.decay:
+        for i in range(uint64(lattice.first), uint64(lattice.last)):
+            old[i] -= gain * lattice.decay * free[i] * u[i]
+    if lattice.diagonals.size:
+        sw, nw, se, ne = (
+            lattice.diagonals[0],
+            lattice.diagonals[1],
+            lattice.diagonals[2],
+            lattice.diagonals[3],
+        )
+        for i in range(uint64(lattice.first), uint64(lattice.last)):
+            here = u[i]
+            to_west = sw[i] * (u[i - row - one] - here) + nw[i] * (u[i - row + one] - here)
+            to_east = se[i] * (u[i + row - one] - here) + ne[i] * (u[i + row + one] - here)
+            old[i] += gain * (to_west + to_east)
 
 
 @njit(nogil=True, cache=True)

@@ -116,7 +116,7 @@ def _lattice(problem: Problem, node: np.ndarray) -> kernels.Lattice:
         (node[1:-1, 0], inner[:, 1], free[:, 0]),
         (node[1:-1, -1], inner[:, -2], free[:, -1]),
     )
-    drive = problem.drive or _NO_DRIVE
+    drive, diagonals = problem.drive or _NO_DRIVE, problem.diagonals
     swept = inner[free] if free.any() else inner[0]
     return kernels.Lattice(
         width=node.shape[1],
@@ -124,6 +124,8 @@ def _lattice(problem: Problem, node: np.ndarray) -> kernels.Lattice:
         last=int(swept[-1]) + 1,
         free=_with_ghosts(free),
         weights=problem.weights,
+        diagonals=np.empty((4, 0)) if diagonals is None else np.array([*map(_with_ghosts, diagonals * free)]),
+        decay=problem.decay,
         ghosts=np.concatenate([ghost[insulated] for ghost, _, insulated in borders]),
         mirrors=np.concatenate([mirror[insulated] for _, mirror, insulated in borders]),
         driven=inner.ravel()[drive.nodes],

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from pdeid.checks import number, one_of, whole
-from pdeid.equations import Equation
+from pdeid.equations import FURTHER, TERMS, Equation, equations_from
+from pdeid.equations.further import checked_further
 from pdeid.errors import InputError
 
 Range = tuple[float, float]
@@ -20,6 +21,8 @@ _RANGES: dict[str, tuple[str, dict[str, float]]] = {
     "peclet": ("Péclet number", {"above": 0}),
     "direction": ("direction", {}),
     "edge_value": ("edge value", {"least": -1_000_000, "most": 1_000_000}),
+    "decay": ("decay k/c", {"above": 0, "most": 10_000}),
+    "anisotropy": ("anisotropy", {"above": 1, "most": 8}),
 }
 
 
@@ -40,11 +43,14 @@ class Study:
     direction: Range = (0.3, 1.27)  # of B, in radians from the x axis
     edge_value: Range = (1.0, 10.0)
     setup: str = "paper"  # or "varied": which starts, edges and outlines
+    further: tuple[str, ...] = ()  # optional terms beyond the paper's three: "decay", "anisotropy"
+    decay: Range = (10.0, 100.0)  # k/c
+    anisotropy: Range = (1.5, 4.0)  # the greatest diffusivity over the least, in any direction
 
     @classmethod
     def varied(cls, **changes: Any) -> "Study":
         """Random smooth starts; fixed, insulated and driven edges; masks; wide ranges; noise."""
-        wide = cls(
+        varied = cls(
             setup="varied",
             noise=0.1,
             diffusivity=(0.5, 8.0),
@@ -53,10 +59,22 @@ class Study:
             peclet=(2.0, 16.0),
             direction=(0.0, 6.28),
         )
-        return replace(wide, **changes)
+        return replace(varied, **changes)
+
+    @classmethod
+    def wide(cls, **changes: Any) -> "Study":
+        """The varied study with a decay k·u and anisotropy as further terms, for 32 equations.
+
+        changes: any of the study's fields.
+
+        >>> print(Study.wide(samples=4).equations[13].text)
+        u_tt − c∇²u + k·u = 0
+        """
+        return cls.varied(**{"further": ("decay", "anisotropy")} | changes)
 
     def __post_init__(self) -> None:
         checked = {
+            "further": checked_further(self.further),
             "samples": whole("samples", self.samples, 1, 100_000),
             "noise": number("noise", self.noise, 0, 100),
             "seed": whole("seed", self.seed, 0),
@@ -84,6 +102,15 @@ class Study:
             )
 
     @property
+    def terms(self) -> tuple[str, ...]:
+        """Those that an equation may have or lack."""
+        return TERMS + self.further
+
+    @property
+    def equations(self) -> dict[int, Equation]:
+        return equations_from(self.further)
+
+    @property
     def coords(self) -> dict[str, np.ndarray]:
         side = np.linspace(0, 1, self.points)
         return {"t": DT * np.arange(self.frames), "x": side, "y": side}
@@ -96,8 +123,8 @@ class Study:
             "damping": equation.u_t and equation.u_tt,
             "peclet": equation.convection,
             "direction": equation.convection,
-        }
-        unused: dict[str, Any] = {name: (1.0, 1.0) for name, needed in used.items() if not needed}
+        } | {term: term in equation.further for term in FURTHER}
+        unused: dict[str, Any] = {name: (2.0, 2.0) for name, needed in used.items() if not needed}
         return replace(self, samples=1, **unused)
 
 

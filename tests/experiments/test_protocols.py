@@ -6,6 +6,7 @@ import xarray as xr
 
 import pdeid
 from pdeid import Study
+from pdeid.equations import TERMS
 from pdeid.experiments import published, study_features
 from pdeid.experiments.protocols import term_probabilities
 from pdeid.features import Family
@@ -57,7 +58,7 @@ def test_a_held_out_label_cannot_influence_its_prediction(held_out):
     xr.testing.assert_equal(reported, pdeid.train(features[~fold]).predict(unlabelled).probability)
     for false_label in range(1, 9):
         labels = np.where(fold, false_label, features.equation)
-        assert (term_probabilities(Table.of(features), labels, fold) == reported.values).all()
+        assert (term_probabilities(Table.of(features), labels, TERMS, fold) == reported.values).all()
 
 
 @pytest.mark.parametrize("model", ["xgboost", "eight_class"])

@@ -4,7 +4,6 @@ import xarray as xr
 from hypothesis import given
 
 import pdeid
-from pdeid.features.balance import FEATURES
 from tests.identification.movies import ANY_VALUES, DRIFT, WAVE, movie, wave
 from tests.reference import noisy
 
@@ -13,7 +12,8 @@ LAYERS = movie(lambda t, x, y: np.exp(8 * x) + np.exp(6 * y + 2), 20)
 
 
 def balance(u):
-    return dict(zip(FEATURES, pdeid.extract_features(u, ["balance"]).values[0], strict=True))
+    features = pdeid.extract_features(u, ["balance"])[0].to_series()
+    return {name.removeprefix("balance_"): value for name, value in features.items()}
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])
@@ -25,7 +25,22 @@ def test_known_balances(noise):
     assert damped["u_t_share"] > 0.1 > 0.01 > drift["u_tt_share"]
     assert drift["peclet"] == pytest.approx(18.03 / 22.03, abs=0.01)
     assert layers["peclet"] == pytest.approx(10 / 14, abs=0.01)
+    assert layers["wide_peclet"] > 0.5  # Any tensor fits with some flow, but u_xy = 0 is no diffusion.
     assert layers["change"] < 0.2 < 0.9 < drift["change"]
+
+
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_known_further_terms(noise):
+    def spot(t, x, y):
+        """c = 0.02 and k = 0.8, with three times as much diffusion along the diagonal as across it."""
+        along, across = 0.01 + 4 * 0.03 * t, 0.01 + 4 * 0.01 * t
+        exponent = (x + y - 1) ** 2 / 2 / along + (x - y) ** 2 / 2 / across + 0.8 * t
+        return 5 + np.exp(-exponent) / np.sqrt(along * across)
+
+    found, plain = balance(noisy(movie(spot), noise)), balance(noisy(DRIFT, noise))
+    assert (found["wide_decay"], found["wide_anisotropy"]) == pytest.approx((40 / 56, 0.5 / 0.8), abs=0.02)
+    assert max(plain["wide_decay"], plain["wide_anisotropy"], found["wide_peclet"]) < 0.02
+    assert found["wide_misfit"] < 0.01 < 0.05 < found["misfit"]
 
 
 def test_scale_and_offset_change_nothing():

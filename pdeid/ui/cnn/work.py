@@ -13,10 +13,12 @@ from pdeid.experiments import Result, leave_one_out, split_test, study_features
 from pdeid.features.catalogue import FAMILY_SETS
 from pdeid.plots.terms import SEEN
 from pdeid.simulation import Study, make_dataset
-from pdeid.threads import Progress, part_of
+from pdeid.threads import Progress, background, part_of
 from pdeid.ui.jobs import PROGRESS_INTERVAL, Updates
 from pdeid.ui.player import movie
 
+# The level in the pool: behind first results and their refinement.
+TRAINING = 4
 # The number of the held-out equation, or SEEN for the 80/20 split.
 Test = int | str
 
@@ -62,7 +64,7 @@ def contest(rules: Rules, progress: Progress) -> Iterator[Updates]:
     waiting = [test for test in rules.wanted if test not in kept]
     for done, test in enumerate(waiting):
         try:
-            result = _trained(study, test, part_of(progress, done, len(waiting)) or progress)
+            result = _trained(study, test, part_of(progress, done, len(waiting)))
         except InputError as error:
             yield {"contest": replace(standing, obstacle=str(error))}
             return
@@ -83,7 +85,8 @@ def _trained(study: Study, test: Test, progress: Progress) -> Result:
     try:
         if not kept:
             protocol = partial(leave_one_out, held_out=test) if isinstance(test, int) else partial(split_test)
-            kept.append(protocol(make_dataset(study), "cnn", seed=study.seed, progress=progress))
+            with background(TRAINING):
+                kept.append(protocol(make_dataset(study), "cnn", seed=study.seed, progress=progress))
         return kept[0]
     finally:
         lock.release()

@@ -43,8 +43,9 @@ def headline(scores: Scores | None) -> str:
 def terms_right(scores: Scores) -> dict[str, float]:
     """For each term, the share of the samples in which its model was right."""
     predictions = scores.result.predictions
-    right = terms_in(predictions.equation.values) == terms_in(predictions.predicted.values)
-    return dict(zip(TERMS, right.mean(axis=0), strict=True))
+    terms = scores.trial.study.terms
+    right = terms_in(predictions.equation.values, terms) == terms_in(predictions.predicted.values, terms)
+    return dict(zip(terms, right.mean(axis=0), strict=True))
 
 
 def footnote(scores: Scores | None) -> str:

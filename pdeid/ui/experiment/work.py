@@ -14,7 +14,7 @@ from pdeid.experiments import Result, ablation, importance, leave_one_out, robus
 from pdeid.features import FAMILIES
 from pdeid.features.portrait import portrait
 from pdeid.simulation import Study, make_dataset
-from pdeid.threads import Progress, background
+from pdeid.threads import Progress, background, part_of
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import movie
 
@@ -67,18 +67,18 @@ def bars(trial: Trial, progress: Progress) -> Iterator[Updates]:
 
 
 def _scores(trial: Trial, progress: Progress) -> Updates:
-    features = _features(trial, _part(progress, 0, 0.9))
-    result = leave_one_out(features, held_out=trial.held_out, progress=_part(progress, 0.9, 1))
+    features = _features(trial, part_of(progress, 0, 10, 9))
+    result = leave_one_out(features, held_out=trial.held_out, progress=part_of(progress, 9, 10))
     return {"scores": Scores(trial, result)}
 
 
 def _bars(trial: Trial, progress: Progress) -> Updates:
-    features, known = _features(trial, _part(progress, 0, 0.6)), _known(trial.study, trial.families)
+    features, known = _features(trial, part_of(progress, 0, 10, 6)), _known(trial.study, trial.families)
     accuracy = ablation(
-        features, trial.held_out, trial.study.seed, [trial.protocol], _part(progress, 0.6, 0.9)
+        features, trial.held_out, trial.study.seed, [trial.protocol], part_of(progress, 6, 10, 3)
     )
     if "importance" not in known:
-        known["importance"] = importance(features, _part(progress, 0.9, 1))
+        known["importance"] = importance(features, part_of(progress, 9, 10))
     return {"bars": accuracy, "gains": known["importance"], "bar_samples": trial.study.samples}
 
 
@@ -109,16 +109,12 @@ def _refined(step: Step, trial: Trial, level: int, progress: Progress) -> Iterat
         trial.study, trial.families
     )
     if not (kept or quick) and trial.study.samples > FIRST_SAMPLES:
-        yield from _refined(step, replace(trial, study=trial.first), level, _part(progress, 0, 0.1))
-        level, progress = level + REFINEMENT, _part(progress, 0.1, 1)
+        yield from _refined(step, replace(trial, study=trial.first), level, part_of(progress, 0, 10))
+        level, progress = level + REFINEMENT, part_of(progress, 1, 10, 9)
     if not kept:
         with background(level):
             kept.update(step(trial, progress))
     yield kept
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + share * (end - start))
 
 
 def other_families(study: Study, progress: Progress) -> Updates:
