@@ -1,6 +1,8 @@
 """What `pdeid identify` and `pdeid fit` share: reading each path, printing its result, and the report."""
 
 import argparse
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -58,6 +60,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, job: Job) -> int:
+    # Looking for garbage among the libraries' objects, as they load and at exit, takes a quarter of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from pdeid.reports.verdict import printable
 
     options = {name: getattr(arguments, name) for name in OPTIONS}
