@@ -45,10 +45,14 @@ def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
     if dim == "t":
         frames, axis, notes = _in_time(paths, first, partial(read_file, request=one), request)
     model = _frame(first, dim, 0)
+    alike = _pictures_like(paths[0], one, model.shape)
 
     def decode(wanted: Sequence[int], crop: tuple) -> Iterable[np.ndarray]:
         opened, fields = 0, first
         for number, place in (frames[n] for n in wanted):
+            if (values := alike(paths[number], crop)) is not None:
+                yield values
+                continue
             opened, fields = number, fields if number == opened else read_file(paths[number], one)
             with reading(paths[number].name, "frame"):
                 if fields.sizes.get(dim, 1) > 1 and len(frames) == len(paths):
@@ -70,6 +74,22 @@ def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
         access="pieces",
         **{key: value for key, value in u.encoding.items() if key not in ("access", "blocks")},
     )
+
+
+def _pictures_like(first: Path, request: Request, shape: tuple) -> Callable[[Path, tuple], np.ndarray | None]:
+    """Reads part of a file if it is one picture like the first. Labelling it would take longer than that."""
+    format = format_of(first)
+    usual = format.module.stack_of(first, request)[0] if hasattr(format.module, "stack_of") else None
+    lead = (0,) * len(usual.lead) if usual and usual.values.shape == (1,) * len(usual.lead) + shape else None
+
+    def read(path: Path, crop: tuple) -> np.ndarray | None:
+        if usual is None or lead is None:
+            return None
+        with reading(path.name, format.kind):
+            stack = format.module.stack_of(path, request)[0]
+            return np.array(stack.values[*lead, *crop]) if stack.layout == usual.layout else None
+
+    return read
 
 
 def _in_time(

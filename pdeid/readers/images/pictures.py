@@ -35,6 +35,12 @@ class Stack:
     notes: Sequence[str] = ()
     encoding: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def layout(self) -> tuple:
+        """Equal for stacks whose pictures are of one type and lie on one grid."""
+        sides = {dim: (axis.values.tobytes(), axis.unit) for dim, axis in self.axes.items() if dim != "t"}
+        return self.values.shape, self.values.dtype, self.lead, self.aspect, sides
+
 
 def brightness_of(
     numbers: np.ndarray,

@@ -29,16 +29,21 @@ _CUT_OFF = "It is cut off or damaged: some of its frames are missing."
 
 
 def read(path: Path, request: Request) -> xr.Dataset:
+    return pictures.dataset_of(*stack_of(path, request))
+
+
+def stack_of(path: Path, request: Request) -> tuple[pictures.Stack, Request, str]:
+    """Its pictures, what is left of the request, and how they can be read."""
     # Each of these would have tifffile open other files that this one names.
     tiff = tifffile.TiffFile(path, _multifile=False, is_mmstack=False, is_ndtiff=False)
     try:
-        return _dataset(tiff, path, request)
+        return _stack(tiff, path, request)
     except BaseException:
         tiff.close()
         raise
 
 
-def _dataset(tiff: tifffile.TiffFile, path: Path, request: Request) -> xr.Dataset:
+def _stack(tiff: tifffile.TiffFile, path: Path, request: Request) -> tuple[pictures.Stack, Request, str]:
     limits.check_frame(tiff.pages.first.imagelength, tiff.pages.first.imagewidth)
     tiff.filehandle.set_lock(True)
     asked = request.var
@@ -70,7 +75,7 @@ def _dataset(tiff: tifffile.TiffFile, path: Path, request: Request) -> xr.Datase
     elif sizes.get("t") == 1 and "t" in steps:  # A frame that was split from a stack keeps its interval.
         axes["t"] = Axis(np.zeros(1), steps["t"][1], {"step": steps["t"][0]})
     stack = replace(calibrated, axes=axes, aspect=aspect, notes=[*pages.notes, *notes, *calibrated.notes])
-    return pictures.dataset_of(stack, pages.request, access)
+    return stack, pages.request, access
 
 
 def _pictures(
