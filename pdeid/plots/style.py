@@ -7,6 +7,8 @@ import holoviews.plotting.bokeh  # noqa: F401  (Registers the backend, as option
 from bokeh.core.properties import value
 from bokeh.models import BoxZoomTool, PanTool, ResetTool, SaveTool, Text, WheelZoomTool
 
+from pdeid.plots.overrides import keep_legend
+
 BLUE, ORANGE, GREEN, VERMILION, SKY, PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
 GREY = "#778496"  # Like the others, it reads on a light and on a dark ground.
 CYCLE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PINK)
@@ -23,7 +25,7 @@ def frame(fixed_legend: bool = False, **options: Any) -> dict[str, Any]:
         "active_tools": [],
         "shared_axes": False,
         "fontsize": {"ticks": "13px", "labels": "13px", "legend": "13px", "title": "15px"},
-        "hooks": [_plain, _keep_legend] if fixed_legend else [_plain],
+        "hooks": [_plain, keep_legend] if fixed_legend else [_plain],
     } | options
 
 
@@ -36,11 +38,6 @@ def in_percent(share: float, decimals: int = 0) -> str:
 
 def ticks(labels: Iterable[object]) -> list[tuple[int, str]]:
     return list(enumerate(map(str, labels)))
-
-
-def _keep_legend(plot: Any, _: object) -> None:
-    """HoloViews takes a legend off and puts it back at each update, which lays the whole plot out again."""
-    plot._process_legend = lambda *_: None
 
 
 def _plain(plot: Any, _: object) -> None:

@@ -5,6 +5,7 @@ import gc
 import socket
 from unittest.mock import Mock
 
+import holoviews as hv
 import panel as pn
 import pytest
 from bokeh.document import Document
@@ -18,6 +19,7 @@ from pyviz_comms import Comm, JupyterCommManager
 from tornado.iostream import IOStream
 from tornado.websocket import WebSocketHandler, WebSocketProtocol13, _WebSocketParams
 
+from pdeid.plots.style import frame
 from pdeid.ui.overrides import PANELS_OWN, Container, Root, Select, one_model_walk
 from tests.ui.library import in_own_thread
 
@@ -163,6 +165,20 @@ def test_a_write_to_a_page_that_has_just_closed_ends_quietly(ours):
         return errors
 
     assert (asyncio.run(write()) == []) == ours
+
+
+@both
+def test_an_update_leaves_the_legend_in_its_place(ours):
+    def lines(data):
+        curves = [hv.Curve([0, data], label=name) for name in "ab"]
+        return hv.Overlay(curves).opts(**frame(fixed_legend=ours), legend_position="top")
+
+    pipe, moves = hv.streams.Pipe(data=1), []
+    plot = hv.renderer("bokeh").get_plot(hv.DynamicMap(lines, streams=[pipe]))
+    plot.state.on_change("above", lambda attr, old, new: moves.append(new))
+    pipe.send(2)
+    assert plot.state.renderers[0].data_source.data["y"][-1] == 2
+    assert (not moves) == ours
 
 
 def test_panel_still_gives_up_on_a_late_kernel():
