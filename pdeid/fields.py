@@ -7,7 +7,7 @@ keeps what was assumed in reading it in `attrs["assumptions"]`, one sentence a l
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import xarray as xr
@@ -151,17 +151,27 @@ def coordinate(u: xr.DataArray | xr.Dataset, axis: str) -> np.ndarray:
     if axis not in u.coords:
         return np.arange(u.sizes[axis], dtype=float)
     points = u.coords.variables[axis]
-    if _holds_dates(points):
-        dates = points.to_index()
-        return np.asarray((dates - dates.min()).total_seconds())
-    if points.dtype.kind == "m":
-        return points.values / np.timedelta64(1, "s")
-    if points.dtype.kind not in "iuf":
+    if points.dtype.kind not in "iufm" and not _holds_dates(points):
         raise InputError(
             f"The {axis} coordinate holds {points.dtype} entries. "
             f"Give it numbers or NumPy dates, with u.assign_coords({axis}=...)."
         )
-    return points.values.astype(float)
+    return seconds(points.values)
+
+
+def seconds(times: Any, origin: Any = None) -> np.ndarray:
+    """Numbers as they are, spans in seconds, and dates of any calendar in seconds since an origin.
+
+    origin: a date like those; by default the earliest.
+
+    >>> seconds(np.array(["2026-01-01T00:01", "2026-01-01T00:00"], "datetime64"))
+    array([60.,  0.])
+    """
+    times = np.asarray(times)
+    spans = times - (times.min() if origin is None else origin) if times.dtype.kind in "MO" else times
+    if spans.dtype.kind == "O":
+        return np.array([span.total_seconds() for span in spans])
+    return np.asarray(spans / np.timedelta64(1, "s") if spans.dtype.kind == "m" else spans, float)
 
 
 def is_even(points: np.ndarray) -> bool:

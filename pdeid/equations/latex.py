@@ -68,6 +68,11 @@ def _name(word: str) -> str:
 
 
 def _number(number: float) -> tuple[str, int]:
-    digits, _, power = f"{number:{'.10g' if number < 1e6 else '.9e'}}".partition("e")
+    text = number_in_latex(number, ".10g" if number < 1e6 else ".9e")
+    return text, PRODUCT if "times" in text else ATOM
+
+
+def number_in_latex(number: float, form: str) -> str:
+    digits, _, power = format(number, form).partition("e")
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
-    return (rf"{digits}\times 10^{{{int(power)}}}", PRODUCT) if power else (digits, ATOM)
+    return rf"{digits}\times 10^{{{int(power)}}}" if power else digits

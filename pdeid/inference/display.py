@@ -8,6 +8,8 @@ from typing import Any
 
 import xarray as xr
 
+_DERIVED = {"wave_speed": "wave speed", "decay_time": "decay time", "peclet": "Péclet number"}
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -82,3 +84,24 @@ def plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     return float(value) if math.isfinite(value) else None
+
+
+def paper_rows(
+    coefficients: Mapping[str, float],
+    intervals: Mapping[str, tuple[float, float]],
+    derived: Mapping[str, float],
+    units: Mapping[str, str | None],
+) -> list[tuple[str, str, str]]:
+    """A row for each coefficient and derived figure: its name, its value with its unit, and a note."""
+
+    def with_unit(name: str, value: float) -> str:
+        return f"{value:.4g} {units.get(name) or ''}".strip()
+
+    rows = []
+    for name, (low, high) in intervals.items():
+        interval = "by convention" if low == high == 1 else f"95%: {low:.4g} to {high:.4g}"
+        value = with_unit(name, coefficients[name]) if coefficients[name] else "absent"
+        rows.append((name, value, interval if high or low else ""))
+    decay = "of the amplitude" if coefficients["e"] else "of a pattern as wide as this field of view"
+    notes = {"decay_time": decay, "peclet": "across this field of view"}
+    return rows + [(_DERIVED[name], with_unit(name, v), notes.get(name, "")) for name, v in derived.items()]

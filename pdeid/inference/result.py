@@ -6,11 +6,11 @@ from typing import Any, Literal
 import xarray as xr
 
 from pdeid.equations import EQUATIONS
+from pdeid.equations.paper_form import equation_latex, equation_text
 from pdeid.errors import InputError
-from pdeid.inference.display import Summary, plain, verdict
+from pdeid.inference.display import Summary, paper_rows, plain, verdict
 from pdeid.inference.evidence import Evidence
 from pdeid.inference.model import Model
-from pdeid.inference.paper_form import equation_latex, equation_text, paper_rows
 
 Status = Literal["identified", "outside", "undetermined"]
 

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pdeid import units
+from pdeid import fields, units
 from pdeid.errors import InputError
 from pdeid.readers.stored import Axis
 
 DAY = 86400
-_SECOND = np.timedelta64(1, "s")
 # Thermal cameras put the day of the year before the hour.
 _CLOCK = r"^(?:(\d+)(?: days?,? |:))?(\d+):(\d\d):(\d\d(?:\.\d+)?) ?(?:([AaPp])\.?[Mm]\.?)?$"
 
@@ -22,8 +21,9 @@ def time_axis(values: np.ndarray, unit: str | None = None, calendar: str | None 
     """Numbers, NumPy's or cftime's dates, spans or text as a coordinate. None if they are no times."""
     if values.dtype.kind in "SUOT":
         if hasattr(first := values.flat[0], "calendar"):
-            seconds = np.array([(date - first).total_seconds() for date in values])
-            return Axis(seconds, "s", {"since": first.isoformat(), "calendar": first.calendar})
+            return Axis(
+                fields.seconds(values, first), "s", {"since": first.isoformat(), "calendar": first.calendar}
+            )
         texts = pd.Series([v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values])
         if not texts.str.match(r"\d{4}-\d\d-\d\d").all():
             read = seconds_of(texts)
@@ -34,9 +34,11 @@ def time_axis(values: np.ndarray, unit: str | None = None, calendar: str | None 
         if np.datetime_data(values.dtype)[0] in "YM":  # Months have no one length in seconds.
             values = values.astype("datetime64[D]")
         start = values[0].astype("datetime64[s]")
-        return Axis((values - start) / _SECOND, "s", {"since": str(start), "calendar": "proleptic_gregorian"})
+        return Axis(
+            fields.seconds(values, start), "s", {"since": str(start), "calendar": "proleptic_gregorian"}
+        )
     if values.dtype.kind == "m":
-        return Axis(values / _SECOND, "s")
+        return Axis(fields.seconds(values), "s")
     step, *date = re.split(r"\s+(?:since|after|from)\s+", unit or "", maxsplit=1, flags=re.IGNORECASE)
     if not date:
         return Axis(values, unit)
@@ -53,7 +55,7 @@ def joined(axes: Sequence[Axis]) -> Axis:
     if not all("since" in axis.attrs for axis in axes):
         raise InputError("Some of its times are dates and some are not: give each frame's with --times.")
     starts = [_date(axis.attrs["since"], axis.attrs["calendar"]) for axis in axes]
-    offsets = np.repeat([(start - starts[0]).total_seconds() for start in starts], counts)
+    offsets = np.repeat(fields.seconds(starts, starts[0]), counts)
     factor = units.factor(together.unit or "", "s") or np.nan
     return Axis(together.values * factor + offsets, "s", axes[0].attrs)
 
@@ -102,8 +104,8 @@ def seconds_of(stamps: pd.Series, form: str | None = None) -> np.ndarray | None:
         lead = distinct.str.extract(r"^(\d\d?)[-/.]\d", expand=False).astype(float)
         fits = lead.isna() | (lead == (moments.day if dayfirst else moments.month))
         if moments.notna().all() and fits.all():
-            readings.append((moments - moments.min()).total_seconds().to_numpy())
-    if len(readings) == 2 and not np.array_equal(*readings):
+            readings.append(fields.seconds(moments.tz_localize(None)))
+    if len(readings) == 2 and not np.array_equal(readings[0], readings[1]):
         raise InputError(
             f"In dates such as {distinct[-1][:40]}, the day or the month could come first: write them as "
             f"2024-02-01 13:45:00."
@@ -149,7 +151,7 @@ def dates_in_digits(numbers: np.ndarray) -> np.ndarray | None:
         texts = pd.Index([f"{number:.0f}" for number in numbers])
         dates = pd.to_datetime(texts, format="%Y%m%d%H%M%S"[: digits - 2], errors="coerce")
         if dates.notna().all() and dates.year.max() < 2200:
-            return (dates - dates.min()).total_seconds().to_numpy()
+            return fields.seconds(dates)
     hours, minutes, seconds = numbers // 10000, numbers // 100 % 100, numbers % 100
     clock = (hours * 60 + minutes) * 60 + seconds
     valid = hours.min() > 0 and hours.max() < 24 and max(minutes.max(), seconds.max()) < 60

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from pdeid import units
+from pdeid import fields, units
 from pdeid.errors import InputError
 from pdeid.readers import clocks
 from pdeid.readers.names import NUMBER, numbers_in
@@ -98,7 +98,7 @@ def _dates(names: Sequence[str]) -> Axis | None:
     bare = all(re.search(r"(?<!\d)\d{8}[-_ ]0\d{2,5}(?!\d)", name) for name in names)
     if dates.isna().any() or (bare and dates.normalize().nunique() == 1 and dates.hour.max() == 0):
         return None
-    return Axis((dates - dates.min()).total_seconds().to_numpy(), "s")
+    return Axis(fields.seconds(dates), "s")
 
 
 def _spans(names: Sequence[str]) -> Axis | None:

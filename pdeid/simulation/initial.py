@@ -94,11 +94,10 @@ def stamps_of(t: Any) -> xr.Variable:
 
 
 def seconds(times: np.ndarray, origin: Any) -> np.ndarray:
-    """Numbers as they are, spans in seconds, and dates in seconds since `origin`."""
+    """As `fields.seconds`, for times that a user gave apart from the `origin`."""
     if (times.dtype.kind == "M") != (np.asarray(origin).dtype.kind == "M"):
         raise InputError("Dates are mixed with other times. Give t in the same form as the field's own t.")
-    spans = times - origin if times.dtype.kind == "M" else times
-    return np.asarray(spans / np.timedelta64(1, "s") if spans.dtype.kind == "m" else spans, float)
+    return fields.seconds(times, origin)
 
 
 def in_real_parts(law: Law, given: xr.Dataset) -> tuple[Law, list[str]]:

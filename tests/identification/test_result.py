@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pdeid import InputError, identify
-from pdeid.inference.paper_form import equation_latex, equation_text
+from pdeid.equations.paper_form import equation_latex, equation_text
 from tests.identification.movies import DRIFT, MODES, WAVE, heat, layers, movie, snapshot, spot, wave
 from tests.reference import noisy
 

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations import EQUATIONS, TERM_LATEX, TERMS
-from pdeid.inference.paper_form import equation_latex
+from pdeid.equations.paper_form import equation_latex
 from pdeid.inference.result import Identification
 from pdeid.ui.playground.scene import POINTS
 from pdeid.ui.playground.work import Take
