@@ -26,11 +26,12 @@ def robustness(
     held_out: int | None = None,
     progress: Reporting = None,
 ) -> xr.Dataset:
-    """The accuracy of each set of families as one setting of `study` changes, by default of 64 samples.
+    """The accuracy of each set of families as one setting of a study changes.
 
     The variables are `against_noise`, `against_solver_points` (by default 2, 3 and 4 solver cells to each of
     the movie's) and `against_points`, the movie's own resolution.
 
+    study: by default the paper's, with 64 samples.
     family_sets: a name for each set of families to compare.
     noise, solver_points, points: the values that each setting takes.
     held_out, progress: as in `leave_one_out`.

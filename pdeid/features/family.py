@@ -39,8 +39,16 @@ class Movies:
 class Family:
     """A group of features.
 
-    `features` maps each name to a sentence on what it measures. `measure` returns one row per movie and one
-    column per feature. `feeds` maps a term model to the features that it gets; by default all get all.
+    name, about: what it is called, and a sentence on it.
+    features: each one's name, and a sentence on what it measures.
+    measure: from a batch of `Movies` to one row per movie and one column per feature.
+    feeds: for each term model, the features that it gets. By default all get all.
+
+    >>> def spread(movies):
+    ...     return np.nanstd(movies.values[:, -1], axis=(1, 2))[:, None]
+    >>> ending = Family("ending", "The last frame.", {"spread": "Its standard deviation."}, spread)
+    >>> pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=1, frames=20)), ending).shape
+    (8, 1)
     """
 
     name: str

@@ -37,6 +37,10 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
         changed.
     equation: its text, such as "u_t = D*lap(u) + r*u*(1 - u/K)", or the number of one of the paper's eight.
     progress: True for a bar, or a function that takes the share that is done.
+
+    >>> model = pdeid.fit(pdeid.load("data/colony.mat"), "u_t = D*lap(u) + r*u*(1 - u/K)")
+    >>> {name: round(value, 1) for name, value in model.parameters.items()}, model.holds
+    ({'D': 0.5, 'r': 1.0, 'K': 1.0}, True)
     """
     text, law, measurement = Measurement.of(data).bound(equation)
     try:

@@ -38,6 +38,10 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
         coupled fields; or a list of either, which are repeats. It may be lazy, and is never changed.
     progress: True for a bar, or a function that takes the share that is done.
     terms: further terms for the library, such as ["sin(u)", "u_x**2"].
+
+    >>> found = pdeid.identify(pdeid.load("data/colony.mat"))
+    >>> found.status, found.model.name
+    ('outside', 'Fisher–KPP')
     """
     measurement = Measurement.of(data).real()
     terms = [terms] if isinstance(terms, str) else terms

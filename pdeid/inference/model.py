@@ -31,6 +31,12 @@ class Model:
 
     equation: its text, such as "u_t = D*lap(u) + u*(1 - u)".
     parameters: a value for each name in it; for an unknown function, a DataArray.
+
+    A fitted model also has `intervals` (95%) and `units` by the same names, `derived` figures, a usual
+    `name`, its `misfit`, whether it `holds` and the `reason`, and its `assumptions`.
+
+    >>> print(pdeid.Model("u_t = D*lap(u) + u*(1 - u)", {"D": 0.5}))
+    u_t = 0.5*lap(u) + u*(1 - u)
     """
 
     equation: str
@@ -93,6 +99,12 @@ class Model:
         velocity: u_t at the start, for an equation with u_tt. By default the field starts at rest.
         budget: about how many seconds of one core it may take; by default 120. A longer run is refused early,
             and a finer grid is tried only if there is room for it.
+
+        >>> x = np.linspace(0, np.pi, 33)
+        >>> start = xr.DataArray(np.sin(x), {"x": x})
+        >>> u = pdeid.Model("u_t = u_xx").simulate(start, [0, 1, 2], edges="held")
+        >>> u.max("x").values.round(3)
+        array([1.   , 0.368, 0.135])
         """
         from pdeid.simulation.initial import simulate_from
 
@@ -103,7 +115,12 @@ class Model:
 
         The Dataset holds `data`, `replay`, `difference` and `error`: the root mean square of the difference,
         as a share of the data's standard deviation. A large field is averaged down first.
+
         repeat: which of the repeats.
+
+        >>> model = pdeid.fit(pdeid.load("data/colony.mat"), "u_t = D*lap(u) + r*u*(1 - u/K)")
+        >>> model.replay().difference.dims
+        ('t', 'x', 'y')
         """
         from pdeid.simulation.replay import replay
 
@@ -115,13 +132,22 @@ class Model:
         t: those times, as the data's own t gives them.
         edges: as for `simulate`. By default, the kind that best reproduces the data's last frames.
         repeat: which of the repeats.
+
+        >>> model = pdeid.fit(pdeid.load("data/colony.mat"), "u_t = D*lap(u) + r*u*(1 - u/K)")
+        >>> model.forecast([20, 30]).mean(["x", "y"]).values.round(1)  # It fills the dish.
+        array([1., 1.])
         """
         from pdeid.simulation.forecast import forecast
 
         return forecast(self.equation, self.law, self.parameters, self._repeat(repeat), t, edges)
 
     def plot(self) -> Any:
-        """A HoloViews layout of any maps, the data, their replay, the difference and the residual."""
+        """A HoloViews layout of any maps, the data, their replay, the difference and the residual.
+
+        >>> model = pdeid.fit(pdeid.load("data/colony.mat"), "u_t = D*lap(u) + r*u*(1 - u/K)")
+        >>> type(model.plot()).__name__
+        'Layout'
+        """
         from pdeid.plots.verdict import layout
 
         return layout(self._panels())
@@ -130,6 +156,9 @@ class Model:
         """Write what `plot` shows, under the equation, as a figure two columns wide.
 
         path: its name, which ends in .pdf, .svg or .png.
+
+        >>> model = pdeid.fit(pdeid.load("data/colony.mat"), "u_t = D*lap(u) + r*u*(1 - u/K)")
+        >>> model.save_figure("fit.pdf")
         """
         from pdeid.plots.printed import FORMATS, printed
 
@@ -138,23 +167,42 @@ class Model:
         write_whole(path, printed(self._panels(), list(map(latex_of, self.shown.equations)), kind))
 
     def to_sympy(self) -> list[Any]:
-        """A SymPy `Eq` for each field, with the numbers in place. A name with no value stays a symbol."""
+        """A SymPy `Eq` for each field, with the numbers in place. A name with no value stays a symbol.
+
+        >>> pdeid.Model("u_t = D*u_xx").to_sympy()
+        [Eq(Derivative(u(t, x), t), D*Derivative(u(t, x), (x, 2)))]
+        """
         timed = "t" in (fields.axes_of(self.data[0]) if self.data else axes_named(self.equation))
         axes = "t" * timed + self.law.space
         return export.to_sympy(self.law, numbers_of(self.parameters), axes)
 
     def to_pde(self, **options: Any) -> Any:
-        """A py-pde `PDE`, to which `options` such as `bc` go. With u_tt it has two fields, u and u_t."""
+        """A py-pde `PDE`. With u_tt it has two fields, u and u_t.
+
+        options: keywords of `PDE`, such as `bc`.
+
+        >>> pdeid.Model("u_tt = 4*lap(u)").to_pde(bc={"value": 0}).variables
+        ('u', 'u_t')
+        """
         return export.to_pde(self.law, numbers_of(self.parameters), **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """In types that JSON takes. A map is described in words, and an unbounded interval ends in None."""
+        """In types that JSON takes. A map is described in words, and an unbounded interval ends in None.
+
+        >>> pdeid.Model("u_t = D*u_xx", {"D": 0.5}).to_dict()["parameters"]
+        {'D': 0.5}
+        """
         named = {"model": str(self), "model_intervals": self.intervals}
         same = ("equation", "name", "parameters", "units", "derived", "misfit", "holds", "reason")
         return display.plain(named | {name: getattr(self, name) for name in (*same, "assumptions")})
 
     def summary(self) -> str:
-        """The equation, its parameters with their units and intervals, and whether it holds."""
+        """The equation, its parameters with their units and intervals, and whether it holds.
+
+        >>> print(pdeid.Model("u_t = D*u_xx", {"D": 0.5}).summary())
+        u_t = 0.5*u_xx
+          D   0.5
+        """
         return self.shown.text()
 
     @property

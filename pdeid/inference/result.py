@@ -39,7 +39,9 @@ class OneOfEight:
 class Identification:
     """A verdict. `model` is the equation that the data single out, if any, and `models` are all that fit.
 
-    `equation`, `coefficients`, `intervals` and `derived` need one identified.
+    `status` is "identified" for one of the paper's eight, "outside" for none of them, and else
+    "undetermined"; `reason` says why. `equation`, `coefficients`, `intervals` and `derived` need one
+    identified.
 
     `units` has a key for each coefficient and derived figure: "" for a pure number, None where the
     coordinates have no units. `evidence` has one for each of `equations.TERMS`, unless nothing was fitted.

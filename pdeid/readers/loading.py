@@ -50,6 +50,10 @@ def load(
         is tagged with; without a tag, "sRGB" for JPEG, GIF and video, and 1 for the rest.
 
     A large field stays on disk, memory-mapped or lazy. `attrs["assumptions"]` says what had to be assumed.
+
+    >>> u = pdeid.load("data/dye.tif", frames="0:10")
+    >>> u.dims, u.sizes["t"], u.x.units
+    (('t', 'y', 'x'), 10, 'mm')
     """
     given = {name: value for name, value in locals().items() if name != "path"}
     try:

@@ -14,7 +14,13 @@ from pdeid.threads import batch_size
 
 
 def make_dataset(study: Study | None = None) -> xr.Dataset:
-    """u(sample, t, x, y), simulated when it is needed, with each sample's equation and coefficients."""
+    """u(sample, t, x, y), simulated when it is needed, with each sample's equation and coefficients.
+
+    study: by default the paper's.
+
+    >>> pdeid.make_dataset(pdeid.Study(samples=2)).u.shape
+    (16, 500, 21, 21)
+    """
     import dask.array as da
 
     study = study_or(study)

@@ -44,12 +44,19 @@ def simulate(
 ) -> xr.DataArray:
     """Solve e·u_tt + d·u_t − c∇²u + B·∇u = 0 on the unit square, giving u(t, x, y).
 
-    `initial`, `velocity` (u_t at the start) and `mask` (true inside the domain) are functions of (x, y) or
-    DataArrays. `sides` maps "left", "right", "bottom" and "top" to a value, "insulated" or a function of
-    (t, s), s being the place along the side; the default is 0. `dt` is the time between frames, by default
-    from the equation's own time scale. The solver's grid is `refine` times finer than the movie's; by
-    default it is doubled until the error is small. `attrs["estimated_error"]` gives what error remains,
-    and past 2% of the range there is a warning.
+    e, d, c, bx, by: the coefficients. With e = d = 0 the field is steady.
+    initial, velocity, mask: the start, its u_t, and where the domain is: functions of (x, y), or DataArrays.
+    sides: for "left", "right", "bottom" and "top", a value, "insulated" or a function of (t, s), s being the
+        place along the side. The default is 0.
+    nx, ny, frames: the movie's size.
+    dt: the time between frames, by default from the equation's own time scale.
+    refine: solver cells to each of the movie's. By default it is doubled until the error is small.
+
+    `attrs["estimated_error"]` gives what error remains, and past 2% of the range there is a warning.
+
+    >>> u = pdeid.simulate(sides={"left": 1}, frames=1)
+    >>> round(u.sel(x=0.5, y=0.5).item(), 3)
+    0.25
     """
     coefficients = Coefficients(
         number("e", e, 0), number("d", d, 0), number("c", c, above=0), number("bx", bx), number("by", by)

@@ -28,7 +28,20 @@ _RANGES: dict[str, tuple[str, dict[str, float]]] = {
 
 @dataclass(frozen=True)
 class Study:
-    """The defaults are the paper's experiment. Each range is (low, high), and draws from it are uniform."""
+    """The defaults are the paper's experiment. Each range is (low, high), and draws from it are uniform.
+
+    samples, seed: how many of each equation, and which.
+    noise: white, as a share of the field's standard deviation.
+    points, frames, solver_points: the movie's size, and the solver's points a side.
+    diffusivity, stiffness, damping: the ranges of c without u_tt, of c with it, and of d with it.
+    peclet, direction: those of |B|/c, and of B's angle in radians.
+    edge_value: that of the left and the bottom side's values.
+    setup: the starts, sides and shapes, "paper" or "varied".
+    further, decay, anisotropy: the terms beyond the paper's, as in `Study.wide`, and their ranges.
+
+    >>> len(pdeid.Study(samples=64, noise=0.1, damping=(50, 100)).equations)
+    8
+    """
 
     samples: int = 384  # per equation
     noise: float = 0.0  # white, as a share of the field's standard deviation

@@ -123,9 +123,15 @@ class Dashboard(Viewer):
 
 
 def dashboard(*tabs: str, link: str | None = None) -> Dashboard:
-    """The dashboard, for a notebook cell or a server. Name tabs to get those alone.
+    """The dashboard, for a notebook cell or a server.
 
-    `link` is a link copied from a dashboard. A served one follows the address of its page.
+    tabs: the names of those to show; by default all.
+    link: one copied from a dashboard. A served one follows the address of its page.
+
+    >>> board = pdeid.dashboard("playground", "lessons")
+    >>> board.tab
+    'playground'
+    >>> board.close()
     """
     if unknown := set(tabs) - set(TABS):
         raise InputError(f"There is no tab {unknown.pop()!r}. The tabs are {', '.join(TABS)}.")
