@@ -16,7 +16,7 @@ import pdeid
 from benchmarks.timing import process, row
 
 MODEL = pdeid.Model("u_t = 0.16*lap(u) - u*v**2 + 0.04*(1 - u); v_t = 0.08*lap(v) + u*v**2 - 0.1*v")
-POINTS, TIMES = 128, np.linspace(0, 2000, 21)
+POINTS, TIMES = 128, np.linspace(0, 1000, 11)
 
 
 def start(finer=1):
@@ -32,13 +32,16 @@ def ours(finer=1, times=TIMES, **options):
 
 
 def py_pde(finer=1):
-    """A function that runs its default solver, and the seconds that this took to compile and give a frame."""
+    """A function that runs its default solver, and the seconds that this took to compile and give a frame.
+
+    On a finer grid, stability limits the step, and the longest fixed one is quicker than adapting it.
+    """
     import pde
 
     began = time.process_time()
     grid = pde.CartesianGrid([(0, POINTS)] * 2, POINTS * finer, periodic=True)
     state = pde.FieldCollection([pde.ScalarField(grid, one.values) for one in start(finer).values()])
-    stepper = pde.EulerSolver(MODEL.to_pde(), adaptive=True).make_stepper(state, dt=0.1 / finer**2)
+    stepper = pde.EulerSolver(MODEL.to_pde(), adaptive=finer == 1).make_stepper(state, dt=1.25 / finer**2)
 
     def run(until=TIMES[-1]):
         stepper(moved := state.copy(), 0, until)

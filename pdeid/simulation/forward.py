@@ -56,10 +56,8 @@ def forward(
         movies, ripples, spent = run(1, budget)
         with suppress(OverBudget):
             for coarser, factor in pairwise((1, *factors[: 4 - len(points)])):
-                size, dearer = (
-                    len(times) * start.size * factor ** len(points),
-                    (factor / coarser) ** (len(points) + 1),
-                )
+                size = len(times) * start.size * factor ** len(points)
+                dearer = (factor / coarser) ** (len(points) + 1)
                 if ripples <= RESOLVED or size > MOST_VALUES / 4 or spent * dearer > budget / 4:
                     break
                 movies, ripples, spent = run(factor, budget / 4)
@@ -97,9 +95,8 @@ def _run(
         raise InputError("Every point lies on an edge or beside a hole, so there is nothing to simulate.")
 
     framed = state.reshape(-1, *inside.shape)
-    for shortcut in (
-        (_in_modes, partial(_by_kernels, budget=budget)) if len(times) > 1 and not system.steady else ()
-    ):
+    shortcuts = (_in_modes, partial(_by_kernels, budget=budget))
+    for shortcut in shortcuts if len(times) > 1 and not system.steady else ():
         if (movie := shortcut(system, grid, free, framed, times - times[0])) is not None:
             if not (sizes := np.abs(movie).reshape(len(times), -1).max(axis=1) < 1e100).all():
                 raise blow_up(times[np.argmin(sizes)])
@@ -114,11 +111,8 @@ def _run(
         raise blow_up(times[np.argmax(wild)])
     # What was in the start, such as a jump, is no better known on a finer grid.
     grown = float(ripples.max()) if ripples.max() > 1.5 * ripples[0] or (factor > 1 and reach > 1) else 0.0
-    return (
-        {name: resampled(movie, nodes.values(), points.values()) for name, movie in movies.items()},
-        grown,
-        spent,
-    )
+    movies = {name: resampled(movie, nodes.values(), points.values()) for name, movie in movies.items()}
+    return movies, grown, spent
 
 
 def _by_lines(

@@ -16,7 +16,6 @@ FUNCTIONS = {
     TRANSCENDENTAL: ("sin", "cos", "exp", "log", "tanh"),
 }
 TAPS = 7  # of a stencil, in one pass
-MOST_STAGES = 200
 
 _compiled = njit(nogil=True, cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
 _inner = njit(inline="always")
@@ -235,6 +234,7 @@ def advance(
     program: Program,
     work: np.ndarray,
     allowed: np.ndarray,
+    origin: float,
     t: float,
     until: float,
     h: float,
@@ -246,6 +246,7 @@ def advance(
 
     work: the state, its rate, and two rows of work space, each flat.
     allowed: for each variable, its level and a step's allowed error, outright and per unit off that level.
+    origin: the time from which `t` and `until` count, so that a late start costs them no digits.
     radius: the fastest rate of decay, for Chebyshev steps, or 0 for classical ones.
     """
     y, f, change, excess = work[0], work[1], work[2], work[3]
@@ -257,10 +258,10 @@ def advance(
         step = (until - t) / max(count, 1.0)
         if radius:
             stages = max(2, 1 + int(math.sqrt(1 + 1.54 * step * radius)))
-            _chebyshev_step(program, work, u, k, t, step, stages)
+            _chebyshev_step(program, work, u, k, origin + t, step, stages)
         else:
             stages = 4
-            _classical_step(program, work, u, k, t, step)
+            _classical_step(program, work, u, k, origin + t, step)
         tried, evaluations, error = tried + 1, evaluations + stages, 0.0
         for variable in range(len(allowed)):
             level, outright, relative = allowed[variable, 0], allowed[variable, 1], allowed[variable, 2]

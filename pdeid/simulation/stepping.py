@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from scipy.integrate import Radau
 
 from pdeid.errors import InputError
 from pdeid.simulation import machine
-from pdeid.simulation.machine import MOST_STAGES, Program
+from pdeid.simulation.machine import Program
 
 # A budget is in seconds of one core, reckoned from the work, so that a run ends alike on any machine.
 MOST_SECONDS = 120.0
 _PASS = 1.2e-10  # over one node of a register
 _PASSES = {machine.STENCIL: 3, machine.CURVE: 60, machine.POWER: 120, machine.TRANSCENDENTAL: 60}
 _RADAU = 1e-4  # what Python adds to each of its evaluations
+_MOST_STAGES = 200
 _STEPS = 200  # between two looks at the budget and at the fastest rate
 
-# Each yields the time and the state that it has reached, and the seconds that this took.
+# Each yields the time since the start and the state, at every frame and between, and the seconds taken.
 Steps = Iterator[tuple[float, np.ndarray, float]]
 
 
@@ -66,12 +69,12 @@ class Motion:
         states, spent = [start], 0.0
         for t, state, seconds in steps:
             if not (size := np.abs((state - self.level) / self.scale).max()) < 1e100:
-                raise blow_up(t)
-            if t == times[len(states)]:
+                raise blow_up(times[0] + t)
+            if t == times[len(states)] - times[0]:
                 states.append(state.copy())
             # A quarter of the budget is for a start that is harder than the rest.
-            if (spent := spent + seconds) > budget * (0.25 + 0.75 * (t - times[0]) / span):
-                raise OverBudget if size < 1e4 else blow_up(t)
+            if (spent := spent + seconds) > budget * (0.25 + 0.75 * t / span):
+                raise OverBudget if size < 1e4 else blow_up(times[0] + t)
         return np.array(states), spent
 
     def fastest(self, t: float, state: np.ndarray) -> tuple[float, bool]:
@@ -97,24 +100,21 @@ class Motion:
         work = np.array([start, rates(self.program, times[0], start), start, start]).reshape(4, -1)
         state, cost = work[0].reshape(start.shape), seconds_of(self.program)
         allowed = np.hstack([self.level, tolerance / 10 * self.scale, tolerance + 0 * self.scale])
-        t, h, age = float(times[0]), 1 / radius if radius else longest / 8, 0
-        for due in map(float, times[1:]):
+        origin, t, h, age = float(times[0]), 0.0, 1 / radius if radius else longest / 8, 0
+        for due in map(float, times[1:] - origin):
             while t < due:
                 if radius and age >= _STEPS:
-                    radius, age = self.fastest(t, state)[0] or radius, 0
-                limit = min(longest, 0.6 * MOST_STAGES**2 / radius) if radius else longest
+                    radius, age = self.fastest(origin + t, state)[0] or radius, 0
+                limit = min(longest, 0.6 * _MOST_STAGES**2 / radius) if radius else longest
                 t, h, steps, evaluations = machine.advance(
-                    self.program, work, allowed, t, due, h, limit, radius, _STEPS
+                    self.program, work, allowed, origin, t, due, h, limit, radius, _STEPS
                 )
-                if not h > 10 * np.spacing(max(abs(t), longest)):
-                    raise blow_up(t)
+                if not h > 10 * np.spacing(max(t, longest)):
+                    raise blow_up(origin + t)
                 age += steps
                 yield t, state, evaluations * cost
 
     def _implicit(self, start: np.ndarray, times: np.ndarray, tolerance: float, longest: float) -> Steps:
-        from scipy import sparse
-        from scipy.integrate import Radau
-
         scales = sparse.diags_array(np.repeat(self.scale, start.shape[1]))
 
         def state(y: np.ndarray) -> np.ndarray:
@@ -140,10 +140,9 @@ class Motion:
             solver.step()
             if solver.status == "failed":
                 raise blow_up(times[0] + solver.t)
-            for frame in np.flatnonzero((solver.t_old < due) & (due <= solver.t)):
-                yield times[frame], state(solver.dense_output()(due[frame])), 0.0
-            if solver.t not in due:
-                yield times[0] + solver.t, state(solver.y), (solver.nfev - before) * cost
+            for t in due[(solver.t_old < due) & (due < solver.t)]:
+                yield t, state(solver.dense_output()(t)), 0.0
+            yield solver.t, state(solver.y), (solver.nfev - before) * cost
 
 
 def rates(program: Program, t: float, state: np.ndarray) -> np.ndarray:

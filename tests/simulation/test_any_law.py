@@ -285,6 +285,12 @@ def test_every_function_against_lsoda(rate):
     assert error(Model(f"u_t = {rate}").simulate(start, [0, 1])[-1], truth) < 1e-5
 
 
+def test_a_late_start_loses_no_accuracy():
+    model = Model("u_t = u_xx - u**3")
+    early, late = (model.simulate(np.cos(x), [t, t + 1]).values for t in (0, 2.0**40))
+    assert error(late, early) < 1e-9
+
+
 def test_no_rounding_error_seeds_a_colony_far_from_its_front():
     start = 1.0 * (axis("y", 0, 200, 201) < 10) + 0 * axis("x", 0, 8, 9)
     found = Model("u_t = lap(u) + u*(1 - u)").simulate(start.T, [0, 50])[-1]
