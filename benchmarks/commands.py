@@ -9,6 +9,7 @@ from benchmarks.identification import drifting_spots
 from benchmarks.timing import process, row
 
 EXPERIMENT = "import pdeid as p; p.leave_one_out(p.extract_features(p.make_dataset(p.Study(seed=7))))"
+COLONY = [Path(__file__).parents[1] / "data/colony.mat", "--equation", "u_t = D*lap(u) + r*u*(1 - u/K)"]
 
 
 def main():
@@ -17,7 +18,9 @@ def main():
         drifting_spots(64, 50).to_netcdf(small)
         jobs = {
             "`import pdeid`": (["-c", "import pdeid"], "1 s"),
-            "`pdeid identify`, 64 × 64 × 50": (["-m", "pdeid", "identify", small], "2.5 s"),
+            "`pdeid identify`, 64 × 64 × 50": (["-m", "pdeid", "identify", small], "1.5 s"),
+            "`pdeid fit`, the same": (["-m", "pdeid", "fit", small, "--equation", "2"], "1.5 s"),
+            "`pdeid fit`, Fisher's equation on colony.mat": (["-m", "pdeid", "fit", *COLONY], "1.5 s"),
             "3,072 samples: simulate, extract, leave-one-out": (["-c", EXPERIMENT], "8 s, 1 GB"),
             "`pdeid reproduce`": (["-m", "pdeid", "reproduce", "--seed", "7"], "60 s, 1.5 GB"),
         }
