@@ -96,11 +96,17 @@ class Opened:
         with reading(origin.name, origin.kind):
             repeats_of(xr.DataArray(np.broadcast_to(0, [*sizes.values()]), dims=[*sizes]))
 
-    def glance(self, frames: int, points: int, order: str | None = None) -> xr.DataArray:
-        """The first variable, uncropped and thinned, on coordinates that count its frames and points.
+    @property
+    def names(self) -> list[str]:
+        """The variables that have every axis. A `Question` while nothing says which is which."""
+        return [str(name) for name, u in self._settled()[0].items() if u.ndim == len(self.sizes)]
+
+    def glance(self, frames: int, points: int, order: str | None = None, name: str = "") -> xr.DataArray:
+        """A variable, uncropped and thinned, on coordinates that count its frames and points.
 
         frames, points: the most to keep along time, and along each axis of space.
         order: one of `orders`, to see the source as if that were `dims`.
+        name: one of `names`; by default the first.
         """
         if order:
             request = replace(self.key[2], dims=options.parse_dims(order))
@@ -108,7 +114,7 @@ class Opened:
                 frames, points
             )
         fields, sizes = self._settled()[0], self.sizes
-        name = stored.only(fields).name
+        name = name or self.names[0]
         most = dict.fromkeys(SPACE, points) | {"t": frames if len(sizes) > 2 else points, "repeat": 1}
         picks = {dim: range(0, size, -(-size // most[dim])) for dim, size in sizes.items()}
         try:
