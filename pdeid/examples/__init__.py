@@ -45,6 +45,28 @@ EXAMPLES = {
     "one_mode.npz": Example(
         "One decaying mode (NumPy)", "several equations fit it exactly", writers.one_mode
     ),
+    "cooling.nc": Example(
+        "A cooling plate",
+        "c = 4 mm²/s, and the plate cools to 21 °C with a time constant of 50 s",
+        writers.cooling,
+    ),
+    "defect.nc": Example(
+        "A hidden defect (map)",
+        "c = 1 mm²/s, but falls to half of that at x = 39 mm, y = 32 mm",
+        writers.defect,
+    ),
+    "kymograph.tif": Example(
+        "A kymograph (1D)",
+        "c = 0.6 µm²/s, the drift is 0.4 µm/s and the decay time 100 s",
+        writers.kymograph,
+        {"dims": "t,x", "dt": 0.5, "dx": 0.4, "time_unit": "s", "length_unit": "µm"},
+    ),
+    "pattern.nc": Example(
+        "Two species (coupled)",
+        "u_t = 0.5∇²u + 2 − 4.5u + u²v and v_t = 4∇²v + 3.5u − u²v",
+        writers.pattern,
+        {"var": "u,v"},
+    ),
 }
 
 _writing = threading.Lock()

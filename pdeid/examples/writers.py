@@ -1,5 +1,6 @@
 """Each example's physics, in closed form where there is one, and its instrument."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,22 @@ def _drop(x: np.ndarray, y: np.ndarray, spread: np.ndarray | float) -> np.ndarra
 
 def _noisy(u: np.ndarray, share: float) -> np.ndarray:
     return u + share * u.std() * np.random.default_rng(0).normal(size=u.shape)
+
+
+def _stepped(
+    rate: Callable[[np.ndarray], np.ndarray], u: np.ndarray, t: np.ndarray, steps: int
+) -> np.ndarray:
+    """The frames of u_t = rate(u) at even times, with so many midpoint steps from each to the next."""
+    frames, dt = [u], (t[1] - t[0]) / steps
+    for _ in t[1:]:
+        for _ in range(steps):
+            u = u + dt * rate(u + dt / 2 * rate(u))
+        frames.append(u)
+    return np.array(frames)
+
+
+def _coordinates(axes: dict[str, np.ndarray], time: str, length: str) -> dict[str, tuple]:
+    return {name: (name, along, {"units": time if name == "t" else length}) for name, along in axes.items()}
 
 
 def dye(path: Path) -> None:
@@ -117,3 +134,66 @@ def one_mode(path: Path) -> None:
     t, y, x = _grid(**axes)
     u = np.sin(np.pi * x) * np.sin(np.pi * y) * np.exp(-2 * np.pi**2 * t)
     np.savez_compressed(path, u=u.astype(np.float32), t=axes["t"], y=axes["y"], x=axes["x"])
+
+
+def cooling(path: Path) -> None:
+    """A thermal camera watches two hot spots spread in a steel sheet, which loses heat to the room."""
+    c, loss, room = 4, 0.02, 21
+    axes = {"t": np.arange(80) * 0.5, "y": np.arange(60) * 1.5, "x": np.arange(80) * 1.5}
+    t, y, x = _grid(**axes)
+    spots = 9000 * _drop(x - 42, y - 38, 4 * c * (t + 9)) + 3500 * _drop(x - 82, y - 55, 4 * c * (t + 5))
+    temperature = _noisy(room + (6 + spots) * np.exp(-loss * t), 0.03).astype(np.float32)
+    sheet = xr.DataArray(temperature, _coordinates(axes, "s", "mm"), name="T", attrs={"units": "°C"})
+    sheet.to_netcdf(path, engine="scipy")
+
+
+def defect(path: Path) -> None:
+    """Heat from a grid of spots spreads through a panel, in which one patch conducts half as well."""
+    axes = {"t": np.arange(80) * 0.25, "y": np.arange(56) * 1.0, "x": np.arange(64) * 1.0}
+    y, x = _grid(y=axes["y"], x=axes["x"])
+    c = 1 - 0.5 * np.exp(-((x - 39) ** 2 + (y - 32) ** 2) / 8**2)
+    ky, kx = (2j * np.pi * k for k in _grid(y=np.fft.fftfreq(56), x=np.fft.rfftfreq(64)))
+
+    def slope(of: np.ndarray, k: np.ndarray) -> np.ndarray:
+        return np.fft.irfft2(k * np.fft.rfft2(of))
+
+    ripples = np.fft.rfft2(np.random.default_rng(1).normal(size=x.shape))
+    start = np.fft.irfft2(ripples * np.exp(4 * (kx**2 + ky**2)))
+    heat = _stepped(lambda u: slope(c * slope(u, kx), kx) + slope(c * slope(u, ky), ky), start, axes["t"], 4)
+    temperature = _noisy(30 + 3 * heat / start.std(), 0.05).astype(np.float32)
+    panel = xr.DataArray(temperature, _coordinates(axes, "s", "mm"), name="T", attrs={"units": "°C"})
+    panel.to_netcdf(path, engine="scipy")
+
+
+def kymograph(path: Path) -> None:
+    """Three pulses of a tagged protein drift along an axon, spread and decay. A row is a moment."""
+    import tifffile
+
+    c, speed, decay = 0.6, 0.4, 0.01
+    t, x = _grid(t=np.arange(160) * 0.5, x=np.arange(240) * 0.4)
+    u = sum(
+        amount * np.exp(-((x - place - speed * t) ** 2) / (4 * c * (t + age))) / np.sqrt(t + age)
+        for amount, place, age in ((1, 12, 2), (1.5, 30, 6), (0.7, 50, 1.5))
+    )
+    photons = np.random.default_rng(0).poisson(600 * u * np.exp(-decay * t))
+    tifffile.imwrite(path, photons.astype(np.uint16))
+
+
+def pattern(path: Path) -> None:
+    """Turing's spots grow in a Brusselator: an activator u, and a substrate v that spreads faster."""
+    axes = {"t": np.arange(70) * 0.15, "y": np.arange(64) * 0.5, "x": np.arange(64) * 0.5}
+    ky, kx = _grid(y=np.fft.fftfreq(64, 0.5), x=np.fft.rfftfreq(64, 0.5))
+    squared = (2 * np.pi) ** 2 * (kx**2 + ky**2)
+
+    def filtered(of: np.ndarray, by: np.ndarray) -> np.ndarray:
+        return np.fft.irfft2(by * np.fft.rfft2(of))
+
+    def rate(both: np.ndarray) -> np.ndarray:
+        (u, v), (lap_u, lap_v) = both, filtered(both, -squared)
+        return np.array([0.5 * lap_u + 2 - 4.5 * u + u**2 * v, 4 * lap_v + 3.5 * u - u**2 * v])
+
+    ripples = filtered(np.random.default_rng(1).normal(size=(2, 64, 64)), np.exp(-0.8 * squared))
+    start = np.array([2, 1.75])[:, None, None] + 0.3 * ripples / ripples.std()
+    movie = _noisy(_stepped(rate, start, axes["t"], 30), 0.02).astype(np.float32)
+    species = {name: (tuple(axes), movie[:, k]) for k, name in enumerate("uv")}
+    xr.Dataset(species, _coordinates(axes, "min", "mm")).to_netcdf(path, engine="scipy")

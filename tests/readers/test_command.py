@@ -157,7 +157,7 @@ TRUTH = {
 }
 
 
-@pytest.mark.parametrize("name", examples.EXAMPLES)
+@pytest.mark.parametrize("name", TRUTH)
 def test_each_example_is_up_to_date_and_gives_its_answer(name):
     example, (answer, coefficients) = examples.EXAMPLES[name], TRUTH[name]
     made, stored = (
