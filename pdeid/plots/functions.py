@@ -9,7 +9,7 @@ from pdeid.equations.binding import numbers_of
 from pdeid.equations.calculus import chain_rule, partial
 from pdeid.equations.expression import Derivative, field
 from pdeid.equations.law import Law
-from pdeid.plots.panels import DIVERGING, Band, Panel, Picture, limits, numbered, unit_of, views
+from pdeid.plots.panels import DIVERGING, DOUBT, SPEED, Band, Panel, Picture, limits, numbered, unit_of, views
 
 ARROWS = 14  # along a side
 
@@ -26,7 +26,7 @@ def function_panels(
             dim: slice((step := -(-size // ARROWS)) // 2, None, step) for dim, size in speed.sizes.items()
         }
         arrows = parts[0].isel(some), parts[1].isel(some)
-        panels.append(Picture(_titled("speed", unit), speed, (0, limits(speed)[1]), "summer_r", arrows))
+        panels.append(Picture(_titled("speed", unit), speed, (0, limits(speed)[1]), SPEED, arrows))
     for name, one in functions.items():
         title, (low, high) = _titled(name, unit_of(one)), intervals.get(name, (one, one))
         if one.ndim == 1:
@@ -41,7 +41,7 @@ def function_panels(
         # The band flares at the rim, which would leave the rest one colour.
         band = _cut(high - one)
         widest = float(band.quantile(0.9)) * 1.5 if band.notnull().any() else 0
-        panels.append(Picture(f"{name}: ± at 95%{where}", band, (0, widest or 1), "Purples"))
+        panels.append(Picture(f"{name}: ± at 95%{where}", band, (0, widest or 1), DOUBT))
     return panels
 
 

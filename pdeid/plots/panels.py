@@ -1,7 +1,7 @@
 """What there is to see of a field and its replay, in any number of axes. Each library then draws these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +9,7 @@ import xarray as xr
 
 from pdeid import fields
 
-SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+SEQUENTIAL, DIVERGING, SPEED, DOUBT = "viridis", "RdBu_r", "summer_r", "Purples"
 MOST_POINTS = 160
 MOST_CURVES = 6
 
@@ -72,11 +72,15 @@ def aspect(picture: xr.DataArray) -> float:
     return 1.0 if "t" in picture.dims else float(np.clip(across / up, 0.4, 2.5))
 
 
-def arrow_steps(panel: Picture) -> list[xr.DataArray]:
-    """Its arrows in the units of its axes, so that the longest just reaches the next."""
+def arrow_columns(panel: Picture) -> np.ndarray:
+    """Its arrows' places and parts, across and up, in the units of its axes. The longest reaches the next."""
     arrows = list(panel.arrows or ())
     gap = min(np.ptp(panel.values[dim].values) / size for dim, size in arrows[0].sizes.items())
-    return [one * gap / panel.limits[1] for one in arrows]
+    places = np.meshgrid(*(arrows[0][dim].values for dim in arrows[0].dims), indexing="ij")
+    columns = np.array(
+        [one.ravel() for one in (*places, *(one.values * gap / panel.limits[1] for one in arrows))]
+    )
+    return columns[:, np.isfinite(columns).all(axis=0)]
 
 
 def data_panels(u: xr.Dataset) -> list[list[Panel]]:
@@ -106,7 +110,7 @@ def data_panels(u: xr.Dataset) -> list[list[Panel]]:
 def replay_panels(replay: xr.Dataset) -> list[list[Panel]]:
     """Rows of data, replay and difference, and a last one that lays data and replay over each other."""
     rows: list[list[Panel]] = []
-    each = _each_field(replay)
+    each = each_field(replay)
     for own, one in each if replay["data"].ndim > 1 + ("field" in replay.dims) else ():
         scale, largest = limits(one["data"]), limits(abs(one["difference"]))[1]
         styles = {
@@ -125,19 +129,19 @@ def replay_panels(replay: xr.Dataset) -> list[list[Panel]]:
             for name, style in styles.items()
         ]
         rows += [list(row) for row in zip(*columns, strict=True)]
-    return [*rows, [_overlaid(own, one) for own, one in each]]
+    return [*rows, [overlaid(own, one) for own, one in each]]
 
 
 def residual_panels(residual: xr.DataArray) -> list[Panel]:
     """For each field, when and where the first repeat misfits most."""
     panels: list[Panel] = []
-    for own, one in _each_field(
+    for own, one in each_field(
         numbered(residual.isel({fields.REPEAT: 0}, missing_dims="ignore").to_dataset(name="u"))
     ):
         view, places = one["u"].squeeze(), []
         for dim in [dim for dim in ("t", "z") if dim in view.dims][: max(view.ndim - 2, 0)]:
             view = view.isel({dim: int((view**2).sum(set(view.dims) - {dim}).values.argmax())})
-            places.append(_place(view[dim]))
+            places.append(place_of(view[dim]))
         title, largest = ", ".join([f"{own}residual", *places]), limits(abs(view))[1]
         if view.ndim == 2:
             panels.append(Picture(title, _upright(view), (-largest, largest), DIVERGING))
@@ -151,34 +155,42 @@ def model_panels(
 ) -> list[list[Panel]]:
     """In rows of three at most. The panels of a model's `functions` come first, with the residual."""
     *rows, last = data_panels(u) if replay is None else replay_panels(replay)
-    if residual is not None:  # With the data's units, and the same way up.
-        axes = (axis for axis in fields.axes_of(u) if axis in residual.dims)
-        residual = residual.assign_coords({a: residual[a].assign_attrs(numbered(u)[a].attrs) for a in axes})
-    misfits = [] if residual is None else residual_panels(residual)
+    misfits = [] if residual is None else residual_panels(labelled_like(residual, u))
     first, last = ([*functions, *misfits], last) if functions else ([], [*last, *misfits])
     return [*in_threes(first), *rows, *in_threes(last)]
+
+
+def forecast_panels(forecast: xr.Dataset) -> list[list[Panel]]:
+    rows = data_panels(forecast)
+    return [[replace(one, title=f"forecast, {one.title}".strip(", ")) for one in row] for row in rows]
+
+
+def labelled_like(part: xr.DataArray, u: xr.Dataset) -> xr.DataArray:
+    """With the units of the data `u` along its axes, and the same way up."""
+    axes = (axis for axis in fields.axes_of(u) if axis in part.dims)
+    return part.assign_coords({a: part[a].assign_attrs(numbered(u)[a].attrs) for a in axes})
 
 
 def in_threes(panels: list[Panel]) -> list[list[Panel]]:
     return [panels[k : k + 3] for k in range(0, len(panels), 3)]
 
 
-def _overlaid(own: str, replay: xr.Dataset) -> Curves:
+def overlaid(own: str, replay: xr.Dataset) -> Curves:
     """On a line, profiles or a few sensors' readings. Elsewhere, the inner point that changes most."""
     space = [dim for dim in "xyz" if dim in replay.dims]
     if len(space) > 1 and replay.sizes.get("t", 1) > 1:
         inner = replay.isel({dim: slice(n := replay.sizes[dim] // 8, -n or None) for dim in space})
         change = (inner["replay"].max("t") - inner["replay"].min("t")).fillna(-1)
         point = inner.isel(change.argmax(space))  # type: ignore[arg-type]
-        title, cuts = ", ".join(_place(point[dim]) for dim in space), {"": point}
+        title, cuts = ", ".join(place_of(point[dim]) for dim in space), {"": point}
     elif len(space) > 1 or "t" not in replay.dims:
         line = replay.isel({dim: replay.sizes[dim] // 2 for dim in ("t", *space[1:]) if dim in replay.dims})
-        title, cuts = ", ".join(_place(line[dim]) for dim in space[1:]) or "data and replay", {"": line}
+        title, cuts = ", ".join(place_of(line[dim]) for dim in space[1:]) or "data and replay", {"": line}
     else:
         across = space[0] if replay.sizes[space[0]] < min(replay.sizes["t"], 12) else "t"
         count = replay.sizes[across]
         picked = (replay.isel({across: k}) for k in _spread(count, count if count <= MOST_CURVES else 3))
-        title, cuts = "data and replay", {_place(one[across]): one for one in picked}
+        title, cuts = "data and replay", {place_of(one[across]): one for one in picked}
     points, lines = ({name: one[kind] for name, one in cuts.items()} for kind in ("data", "replay"))
     return Curves(own + title, points, lines)
 
@@ -190,18 +202,18 @@ def views(u: xr.DataArray, count: int) -> list[tuple[str, xr.DataArray]]:
     if "t" in u.dims:
         frames = [u.isel(t=k) for k in _spread(u.sizes["t"], count)]
         return [
-            (f"{_place(one.t)}, {views(one, count)[-1][0]}".strip(", "), views(one, count)[-1][1])
+            (f"{place_of(one.t)}, {views(one, count)[-1][0]}".strip(", "), views(one, count)[-1][1])
             for one in frames
         ]
     cuts = {dim: u.isel({dim: u.sizes[dim] // 2}) for dim in "xyz"}
-    return [(_place(cut[dim]), _upright(cut)) for dim, cut in cuts.items()]
+    return [(place_of(cut[dim]), _upright(cut)) for dim, cut in cuts.items()]
 
 
 def _upright(picture: xr.DataArray) -> xr.DataArray:
     return picture.transpose(*(dim for dim in "xyzt" if dim in picture.dims))
 
 
-def _each_field(u: xr.Dataset) -> list[tuple[str, xr.Dataset]]:
+def each_field(u: xr.Dataset) -> list[tuple[str, xr.Dataset]]:
     return (
         [(f"{name}: ", u.sel(field=name)) for name in u["field"].values] if "field" in u.dims else [("", u)]
     )
@@ -209,7 +221,7 @@ def _each_field(u: xr.Dataset) -> list[tuple[str, xr.Dataset]]:
 
 def numbered(u: Labelled) -> Labelled:
     """With plain numbers along every axis."""
-    units = {axis: u[axis].attrs | {"units": fields.unit(u, axis)} for axis in fields.axes_of(u)}
+    units = {axis: u[axis].attrs | {"units": fields.unit(u, axis) or ""} for axis in fields.axes_of(u)}
     return u.assign_coords({axis: (axis, fields.coordinate(u, axis), attrs) for axis, attrs in units.items()})
 
 
@@ -222,7 +234,7 @@ def limits(u: xr.DataArray) -> tuple[float, float]:
     return (low, high) if low < high else (low - 1, low + 1)
 
 
-def _place(coordinate: xr.DataArray) -> str:
+def place_of(coordinate: xr.DataArray) -> str:
     return f"{coordinate.name} = {float(coordinate):.3g} {unit_of(coordinate)}".strip()
 
 

@@ -1,6 +1,7 @@
 """The same panels as a figure for a paper, drawn by Matplotlib."""
 
 import io
+import threading
 from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from pdeid.plots.panels import Band, Curves, Panel, Picture, arrow_steps, aspect, evenly, label
+from pdeid.plots.panels import Band, Curves, Panel, Picture, arrow_columns, aspect, evenly, label
 
 FORMATS = ("pdf", "svg", "png")
 WIDTH = 7.0  # inches: two columns of a journal
@@ -24,12 +25,13 @@ _STYLE: Any = {
     "text.usetex": False,
     "axes.titlelocation": "left",
 }
+_drawing = threading.Lock()  # Matplotlib's style and its typesetter are the whole process's.
 
 
 def printed(rows: Sequence[Sequence[Panel]], equations: Sequence[str], kind: str) -> bytes:
     """A file of one of the FORMATS, under a heading of `equations` in LaTeX."""
     columns = max(map(len, rows))
-    with rc_context(_STYLE):
+    with _drawing, rc_context(_STYLE):
         figure = Figure(
             (WIDTH * max(columns, 1.5) / 3, 2.05 * len(rows) + 0.25 * len(equations)), layout="constrained"
         )
@@ -57,10 +59,8 @@ def _image(axes: Any, panel: Picture) -> None:
         across, up, picture.values.T, cmap=panel.colours, vmin=low, vmax=high, rasterized=True
     )
     if panel.arrows:
-        places = (panel.arrows[0][dim] for dim in picture.dims)
         axes.quiver(
-            *places,
-            *(one.values.T for one in arrow_steps(panel)),
+            *arrow_columns(panel),
             angles="xy",
             scale_units="xy",
             scale=1,

@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 import xarray as xr
 
-from pdeid.plots.panels import SEQUENTIAL, Band, Curves, Panel, Picture, arrow_steps, aspect, evenly, label
+from pdeid.plots.panels import SEQUENTIAL, Band, Curves, Panel, Picture, arrow_columns, aspect, evenly, label
 from pdeid.plots.style import BLUE, CYCLE, ORANGE, frame
 
 SIDE = 225  # Pixels: three pictures with their scales fit across a page.
@@ -76,10 +76,7 @@ def _curves(panel: Curves) -> hv.Overlay:
 
 
 def _arrows(panel: Picture) -> hv.VectorField:
-    steps = arrow_steps(panel)
-    places = np.meshgrid(*(steps[0][dim].values for dim in steps[0].dims), indexing="ij")
-    columns = np.array([one.ravel() for one in (*places, *(step.values for step in steps))])
-    x, y, across, up = columns[:, np.isfinite(columns).all(axis=0)]
+    x, y, across, up = arrow_columns(panel)
     field = hv.VectorField((x, y, np.arctan2(up, across), np.hypot(across, up)))
     return field.opts(magnitude=hv.dim("Magnitude"), rescale_lengths=False, color="black", line_width=1.5)
 

@@ -1,6 +1,5 @@
 """A verdict as text, as a line of JSON, and as the pieces of HTML that the report and the dashboard share."""
 
-import json
 import re
 from typing import TYPE_CHECKING
 
@@ -8,9 +7,21 @@ from pdeid.equations import TERM_TEXT
 from pdeid.reports.page import Html, html, table, tag
 
 if TYPE_CHECKING:
+    from pdeid.inference.model import Model
     from pdeid.inference.result import Identification
 
 PRESENCE = {True: "present", False: "absent", None: "cannot tell"}
+_SIGNS = (
+    (r"\blap\(lap\((\w+)\)\)", r"∇⁴\1"),
+    (r"\blap(?:\((\w+)\)|(?=\())", r"∇²\1"),
+    (r"\bgrad(?:\((\w+)\)|(?=\())", r"∇\1"),
+    (r"\bdiv(?=\()", "∇·"),
+    (r"(?:\*\*|\^)([\d.]+)", r"<sup>\1</sup>"),
+    (r"\*\*", "^"),
+    (r"_([txyz]+|\d+)\b", r"<sub>\1</sub>"),
+    (r"\*", "·"),
+    (r"-", "−"),
+)
 
 
 def printable(text: str) -> str:
@@ -18,26 +29,51 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
-def as_text(path: str, found: "Identification") -> str:
-    return printable(f"{path}\n{found}")
-
-
-def as_json(path: str, found: "Identification") -> str:
-    return json.dumps({"path": path} | found.to_dict(), allow_nan=False)
-
-
 def formula(text: str) -> Html:
     """An equation's text with its subscripts lowered, which needs no typesetter."""
-    return Html(re.sub(r"u_([txy]+)", r"u<sub>\1</sub>", html(text)))
+    return Html(re.sub(r"\b([uv])_([txyz]+)\b", r"\1<sub>\2</sub>", html(text)))
 
 
-def figures_table(found: "Identification") -> Html:
-    """The numbers of the equation that was singled out, or else the equations that fit."""
-    if found.model:
-        return table(
-            [(tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in found.rows]
-        )
-    return table((model.name or "", formula("; ".join(model.shown.equations))) for model in found.models)
+def typeset(equation: str) -> Html:
+    """The same for the text that `fit` takes, with its operators as a book has them."""
+    text: str = html(equation)
+    for pattern, written in _SIGNS:
+        text = re.sub(pattern, written, text)
+    return Html(text)
+
+
+def headline(found: "Identification | None", model: "Model | None") -> str:
+    """The `model` is the one that was `found`, or else the user's own."""
+    if found and found.status != "outside" and model is found.model:
+        return found.headline
+    assert model
+    if found and model is found.model:
+        return f"Found: {model.name or f'an equation with {found.rival}'}"
+    return f"{model.name or 'Your equation'} {'holds' if model.holds else 'does not hold'}"
+
+
+def reason(found: "Identification | None", model: "Model | None") -> Html:
+    if found and model is found.model:
+        return formula(found.shown.verdict)
+    assert model
+    return formula(model.shown.verdict.partition(". ")[2])  # The headline says whether it holds.
+
+
+def assumptions(found: "Identification | None", model: "Model | None") -> tuple[str, ...]:
+    if found and model is found.model:
+        return found.assumptions
+    assert model
+    return model.assumptions
+
+
+def figures_table(found: "Identification | None", model: "Model | None") -> Html:
+    """The fitted numbers, those that follow from them, and then the bounds on absent terms."""
+    rows = found.rows if found and model is found.model else model.shown.rows if model else []
+    rows = sorted(
+        (row for row in rows if row[2] != "by convention" and row[1:] != ("absent", "")),
+        key=lambda row: row[1] == "absent",
+    )
+    return table((tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in rows)
 
 
 def evidence_list(found: "Identification") -> Html:
@@ -49,9 +85,3 @@ def evidence_list(found: "Identification") -> Html:
         name = tag("b", formula(TERM_TEXT[term]), f": {PRESENCE[evidence.present]} ")
         terms.append(tag("p", name, bar, Html("<br>"), formula(evidence.sentence)))
     return html(*terms)
-
-
-def assumptions_list(found: "Identification") -> Html:
-    return (
-        tag("ul", *(tag("li", sentence) for sentence in found.assumptions)) if found.assumptions else Html()
-    )

@@ -1,38 +1,19 @@
 """The one-file HTML report of one or more verdicts."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
-
-import xarray as xr
 
 from pdeid import fields
 from pdeid.errors import InputError
 from pdeid.inference.model import Model
 from pdeid.inference.result import Identification
-from pdeid.plots.functions import function_panels
-from pdeid.plots.panels import in_threes, model_panels
+from pdeid.plots.panels import Panel, forecast_panels, in_threes, model_panels
 from pdeid.plots.verdict import drawn
 from pdeid.reports import verdict
-from pdeid.reports.page import Html, heading, html, page, table, tag
-
-
-class Code(str):
-    """Python that goes into a script as it stands."""
-
-    def __repr__(self) -> str:
-        return self
-
-
-def script(path: str | Sequence[str], options: Mapping[str, Any], replay: bool, module: str = "pdeid") -> str:
-    """The lines of Python that give a verdict again. `repr` keeps every name a string."""
-    arguments = [repr(path), *(f"{name}={value!r}" for name, value in options.items() if value is not None)]
-    call = f"u = pdeid.load({', '.join(arguments)})"
-    if len(call) > 88:
-        call = "u = pdeid.load(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
-    lines = [f"import {module}", "", call, "found = pdeid.identify(u)", "print(found)"]
-    return "\n".join([*lines, *(["replay = found.replay()"] if replay else [])]) + "\n"
+from pdeid.reports.findings import Findings
+from pdeid.reports.page import Html, heading, page, table, tag
+from pdeid.reports.ranking import Trial, ranked
 
 
 @dataclass(frozen=True)
@@ -43,27 +24,35 @@ class Entry:
     parts: list[Any]
 
 
-def entry(
-    name: str, u: fields.Data, found: Identification, code: str, replay: xr.Dataset | None = None
-) -> Entry:
-    """A verdict, led by its model if it has one. `replay` spares working that out again."""
-    parts: list[Any] = [
-        _size(u),
-        tag("h3", found.headline),
-        *(_equations(found.model) if found.model else []),
-    ]
-    parts += [tag("p", verdict.formula(found.reason)), verdict.figures_table(found)]
-    if found.evidence or not found.model:
-        parts += [tag("h3", "Evidence for each term"), verdict.evidence_list(found)]
-    parts += _pictures(u, found.model, replay)
-    return Entry(name, [*parts, *_closing(found.assumptions, code)])
+def entry(name: str, u: fields.Data, found: Identification, code: str) -> Entry:
+    """What `identify` found in `u`, and the `code` that finds it again."""
+    return entry_of(_replayed(Findings(name, u, code, found, found.model, ranked(found))))
 
 
 def model_entry(name: str, u: fields.Data, model: Model, code: str) -> Entry:
     """A model that was fitted to `u`, and the `code` that fits it again."""
-    parts = [_size(u), *([tag("h3", model.name)] if model.name else []), *_equations(model)]
-    parts += [tag("p", verdict.formula(model.shown.verdict)), _figures(model)]
-    return Entry(name, [*parts, *_pictures(u, model, None), *_closing(model.assumptions, code)])
+    return entry_of(_replayed(Findings(name, u, code, None, model)))
+
+
+def entry_of(findings: Findings) -> Entry:
+    found, model = findings.found, findings.model
+    parts: list[Any] = [_size(findings.u), tag("h3", verdict.headline(found, model))]
+    parts += [tag("p", verdict.typeset(one), kind="figure") for one in model.shown.equations] if model else []
+    parts += [verdict.figures_table(found, model), tag("p", verdict.reason(found, model))]
+    if found and not findings.searched:
+        parts += [
+            tag("h3", "The search"),
+            tag("p", verdict.headline(found, found.model), ". ", verdict.formula(found.reason)),
+        ]
+    if len(findings.ranking) > findings.searched * bool(model):
+        parts += [tag("h3", "Equations, best first"), _ranking(findings.ranking)]
+    if found and findings.searched and (found.evidence or not model):
+        parts += [tag("h3", "Evidence for each term"), verdict.evidence_list(found)]
+    parts += _pictures(findings)
+    if assumptions := verdict.assumptions(found, model):
+        parts += [tag("h3", "Assumptions"), tag("ul", *(tag("li", one) for one in assumptions))]
+    parts += [tag("h3", "Method"), findings.method] if model else []
+    return Entry(findings.name, [*parts, tag("h3", "In Python"), tag("pre", findings.code)])
 
 
 def refusal(name: str, message: str) -> Entry:
@@ -86,46 +75,38 @@ def _size(data: fields.Data) -> Html:
     )
 
 
-def _equations(model: Model) -> list[Html]:
-    def typeset(text: str) -> Html:
-        raised = re.sub(r"\*\*([\d.]+)", r"<sup>\1</sup>", html(text)).replace("**", "^")
-        lowered = re.sub(r"_([txyz]+)\b", r"<sub>\1</sub>", re.sub(r"\blap\(", "∇²(", raised))
-        return Html(lowered.replace("*", "·").replace("-", "−"))
-
-    return [tag("p", typeset(one), kind="figure") for one in model.shown.equations]
-
-
-def _figures(model: Model) -> Html:
-    return table(
-        (tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in model.shown.rows
-    )
-
-
-def _closing(assumptions: Sequence[str], code: str) -> list[Html]:
-    listed = [tag("h3", "Assumptions"), tag("ul", *(tag("li", one) for one in assumptions))]
-    return [*listed * bool(assumptions), tag("h3", "In Python"), tag("pre", code)]
-
-
-def _pictures(u: fields.Data, model: Model | None, replay: xr.Dataset | None) -> list[Any]:
-    notes: list[Any] = [tag("h3", "Data")]
+def _replayed(findings: Findings) -> Findings:
     try:
-        replay = model.replay() if replay is None and model else replay
+        return replace(findings, replay=findings.model.replay()) if findings.model else findings
     except InputError as error:
-        notes.append(tag("p", f"There is no replay. {error}"))
-    if replay is not None:
-        error_text = f"differs from the data by {float(replay['error']):.1%} of their standard deviation."
-        notes = [
-            tag("h3", "Replay"),
-            tag("p", f"The equation, simulated from the data's own start and edges, {error_text}"),
-        ]
-    residual = model.residual if model and model.residuals else None
-    if model and (functions := function_panels(model.parameters, model.intervals, model.law)):
-        notes = [
-            tag("h3", "Maps and curves"),
-            *(list(map(drawn, row)) for row in in_threes(functions)),
-            *notes,
-        ]
-    return [
-        *notes,
-        *(list(map(drawn, row)) for row in model_panels(fields.repeats_of(u)[0], replay, residual)),
-    ]
+        return replace(findings, lacking=[f"There is no replay. {error}"])
+
+
+def _ranking(trials: Sequence[Trial]) -> Html:
+    rows = ((verdict.typeset(one.equation), one.standing, f"{one.misfit:.2%}") for one in trials)
+    return table(rows, ("equation", "", "misfit beyond the noise"))
+
+
+def _pictures(findings: Findings) -> list[Any]:
+    def section(title: str, note: str, rows: list[list[Panel]]) -> list[Any]:
+        return (
+            [tag("h3", title), *filter(None, [note]), *(list(map(drawn, row)) for row in rows)]
+            if rows
+            else []
+        )
+
+    replay, forecast = findings.replay, findings.forecast
+    parts = section("Maps and curves", "", in_threes(findings.functions))
+    rows = model_panels(findings.data, replay, findings.residual)
+    if replay is None:
+        parts += section("Data", "", rows)
+    else:
+        which = f"repeat {findings.repeat + 1}" if len(fields.repeats_of(findings.u)) > 1 else "the data"
+        note = (
+            f"The equation, simulated from the data's own start and edges, differs from {which} by "
+            f"{float(replay['error']):.1%} of their standard deviation."
+        )
+        parts += section("Replay", note, rows)
+    if forecast is not None:
+        parts += section("Forecast", " ".join(fields.assumptions(forecast)), forecast_panels(forecast))
+    return [*parts, *findings.lacking]

@@ -1,17 +1,21 @@
 """Movies side by side, played by the browser: the server sends each once."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import param
 import xarray as xr
-from bokeh.palettes import Viridis256, interp_palette
+from bokeh.palettes import Purples9, Viridis256, interp_palette
 from panel.custom import JSComponent
 
+from pdeid.plots import panels
+from pdeid.plots.style import BLUE, CYCLE, ORANGE
 from pdeid.ui.layout import FILLING, web
 
 # At most this much goes to the browser. Larger movies are thinned.
 MAX_POINTS = 128
+KYMOGRAPH_POINTS = 512
 MAX_FRAMES = 250
 MAX_BYTES = 1_500_000
 # A field with more values is not read whole just to find its range: the values shown give it.
@@ -20,22 +24,35 @@ MAX_SCANNED = 5_000_000
 LEVELS = 255  # One byte a point; the last value marks a hole.
 SEQUENTIAL = interp_palette(Viridis256, LEVELS)
 DIVERGING = interp_palette(("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"), LEVELS)
+PALETTES = {
+    panels.SEQUENTIAL: SEQUENTIAL,
+    panels.DIVERGING: DIVERGING,
+    panels.SPEED: interp_palette(("#ffff66", "#008066"), LEVELS),
+    panels.DOUBT: interp_palette(Purples9[::-1], LEVELS),
+}
 
 
 def movie(
-    u: xr.DataArray, title: str = "", limits: tuple[float, float] | None = None, diverging: bool = False
+    u: xr.DataArray,
+    title: str = "",
+    limits: tuple[float, float] | None = None,
+    diverging: bool = False,
+    axes: Sequence[Hashable] = "xy",
+    most_bytes: int = MAX_BYTES,
 ) -> dict[str, Any]:
     """A field packed for `MoviePlayer.movies`. Call it in a job: a lazy field is read here.
 
     The colours span `limits`, by default the field's range, centred on zero if `diverging`.
+    The `axes` run across and up. With t among them the picture stands still, as a kymograph.
     """
-    u = u if "t" in u.dims else u.expand_dims("t")
-    u = u.assign_coords({axis: u[axis] for axis in "txy"})  # An axis with no coordinate counts from 0.
-    counts = {axis: min(u.sizes[axis], MAX_POINTS) for axis in "xy"}
-    counts["t"] = min(u.sizes["t"], MAX_FRAMES, MAX_BYTES // (counts["x"] * counts["y"]))
-    picks = {axis: _even_picks(_numbers(u[axis]), counts[axis]) for axis in "xy"}
-    picks["t"] = np.argsort(u["t"].values)[np.linspace(0, u.sizes["t"] - 1, counts["t"]).round().astype(int)]
-    shown = u.isel(picks).transpose("t", "y", "x")
+    (across, up), along = axes, "frame" if "t" in axes else "t"
+    u = u if along in u.dims else u.expand_dims(along)
+    u = u.assign_coords({axis: u[axis] for axis in u.dims})  # An axis with no coordinate counts from 0.
+    counts = {axis: min(u.sizes[axis], KYMOGRAPH_POINTS if "t" in axes else MAX_POINTS) for axis in axes}
+    frames = min(u.sizes[along], MAX_FRAMES, max(most_bytes // (counts[across] * counts[up]), 1))
+    picks = {axis: _even_picks(_numbers(u[axis]), counts[axis]) for axis in axes}
+    picks[along] = np.argsort(u[along].values)[np.linspace(0, u.sizes[along] - 1, frames).round().astype(int)]
+    shown = u.isel(picks).transpose(along, up, across)
     values = np.asarray(shown, dtype=float)
     known = np.isfinite(values)
     low, high = limits or _range(u.values if u.size <= MAX_SCANNED else values)
@@ -48,12 +65,54 @@ def movie(
         "title": title,
         "levels": levels.tobytes(),
         "limits": [float(low), float(high)],
-        "colours": "".join(colour[1:7] for colour in (DIVERGING if diverging else SEQUENTIAL)),
-        "times": _numbers(shown["t"]).tolist(),
-        "time_unit": "s" if u["t"].dtype.kind in "mM" else str(u["t"].attrs.get("units", "")),
-        "x": _axis(u["x"], counts["x"]),
-        "y": _axis(u["y"], counts["y"]),
+        "colours": _joined(DIVERGING if diverging else SEQUENTIAL),
+        "times": _numbers(shown[along]).tolist(),
+        "time_unit": "s" if u[along].dtype.kind in "mM" else str(u[along].attrs.get("units", "")),
+        "x": _axis(u[across], counts[across]),
+        "y": _axis(u[up], counts[up]),
     }
+
+
+def still(panel: panels.Panel) -> dict[str, Any]:
+    """A panel of a figure, packed to stand among the movies."""
+    if isinstance(panel, panels.Picture):
+        packed = movie(panel.values, panel.title, panel.limits, axes=panel.values.dims)
+        arrows = panels.arrow_columns(panel).T if panel.arrows else np.empty(0)
+        return packed | {"colours": _joined(PALETTES[panel.colours]), "arrows": _floats(arrows)}
+    if isinstance(panel, panels.Band):
+        series = [("band", "", BLUE, (panel.low, panel.high)), ("line", "", BLUE, (panel.line,))]
+    else:
+        series = []
+        for (name, points), colour in zip(panel.points.items(), CYCLE, strict=False):
+            series.append(("dots", name or "data" * bool(panel.lines), colour, (points,)))
+            if name in panel.lines:
+                series.append(
+                    ("line", "replay" * (not name), colour if name else ORANGE, (panel.lines[name],))
+                )
+    curves = [one for *_, own in series for one in own]
+    along, (low, high) = curves[0][curves[0].dims[0]], _range(np.concatenate(curves))
+    low = 0 if 0 < low < high / 10 else low
+    every = slice(None, None, -(-along.size // KYMOGRAPH_POINTS))
+    return {
+        "title": panel.title,
+        "limits": [low, high],
+        "times": [0],
+        "x": _axis(along, MAX_POINTS),
+        "y": {"name": "", "label": "", "low": low, "high": high, "count": 20},
+        "positions": _floats(along[every]),
+        "series": [
+            {"kind": kind, "name": name, "colour": colour, "values": [_floats(one[every]) for one in own]}
+            for kind, name, colour, own in series
+        ],
+    }
+
+
+def _floats(values: Any) -> bytes:
+    return np.asarray(values, "<f8").tobytes()
+
+
+def _joined(palette: Sequence[str]) -> str:
+    return "".join(colour[1:7] for colour in palette)
 
 
 def _range(values: np.ndarray) -> tuple[float, float]:
@@ -77,6 +136,7 @@ def _even_picks(positions: np.ndarray, count: int) -> np.ndarray:
 def _axis(coordinate: xr.DataArray, count: int) -> dict[str, Any]:
     positions, units = _numbers(coordinate), coordinate.attrs.get("units")
     return {
+        "name": coordinate.name,
         "label": f"{coordinate.name} ({units})" if units else coordinate.name,
         "low": float(positions.min()),
         "high": float(positions.max()),
@@ -88,11 +148,15 @@ def _axis(coordinate: xr.DataArray, count: int) -> dict[str, Any]:
 class MoviePlayer(JSComponent):
     """Plays `movies` in step, at up to 30 frames a second. One may drag over the first of them."""
 
-    movies = param.List(doc="What `movie` returns, for each movie.")
+    movies = param.List(doc="What `movie` or `still` returns, for each.")
+    columns = param.Integer(0, doc="How many stand in a row. With 0, as many as makes them largest.")
     playing = param.Boolean(True)
+    enlarges = param.Boolean(False, doc="Whether a button fills the screen with it.")
     smooth = param.Boolean(False, doc="Blend between grid points, in place of square pixels.")
     tool: Any = param.Selector(objects=["none", "box", "brush"], doc="What dragging does.")
-    box = param.List(doc="[x0, x1, y0, y1] in the field's coordinates, drawn on every movie; or empty.")
+    box = param.List(
+        doc="[x0, x1, y0, y1] in the field's coordinates, drawn on each like the first; or empty."
+    )
     stroke = param.List(doc="The [x, y] points of the brush's last stroke.")
 
     _esm = web("player.js")

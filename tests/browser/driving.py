@@ -156,3 +156,10 @@ def drop(page, files):
 def run_cell(page, index):
     page.locator(".jp-CodeCell .jp-InputPrompt").nth(index).click()
     page.keyboard.press("Control+Enter")
+
+
+def download(page, label, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    started.value.save_as(folder / started.value.suggested_filename)
+    return folder / started.value.suggested_filename

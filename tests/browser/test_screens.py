@@ -19,7 +19,7 @@ def test_what_belongs_together_is_in_sight_together(visit):
     for tab, titles in {
         "Experiment": ("Leave one out", "Ablation", "Importance"),
         "Lessons": ("Movie", "Time signal", "Spectrum", "Term probabilities"),
-        "Your data": ("Preview", "Verdict", "Replay", "Evidence"),
+        "Your data": ("Preview", "Verdict", "Replay", "Equations"),
     }.items():
         page.get_by_role("tab", name=tab).click()
         for width, height in ((1920, 1080), (900, 700), (1280, 720), (1024, 768)):

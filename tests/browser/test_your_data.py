@@ -11,7 +11,7 @@ import xarray as xr
 from playwright.sync_api import expect
 
 import pdeid
-from tests.browser.driving import Visitor, alert, card, drop, enter, run_cell, slider
+from tests.browser.driving import Visitor, alert, card, download, drop, enter, run_cell, slider
 
 DATA = Path(__file__).parents[2] / "data"
 KEEP_SOCKET = (
@@ -23,13 +23,6 @@ def padded(path):
     """The ripples, in a file that takes several pieces to send."""
     path.write_bytes((DATA / "ripples.npy").read_bytes() + bytes(9_000_000))
     return path
-
-
-def download(page, label, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(folder / started.value.suggested_filename)
-    return folder / started.value.suggested_filename
 
 
 def python(page):
@@ -76,13 +69,13 @@ def test_from_a_bare_array_to_the_downloads(visit, browser, tmp_path, monkeypatc
         re.compile("Data.*Replay.*Difference")
     )
     replay = xr.load_dataset(download(page, "NetCDF", tmp_path))
-    xr.testing.assert_allclose(replay, names["replay"])
+    xr.testing.assert_allclose(replay[list(names["replay"])], names["replay"])
     assert replay.attrs["equation"] == str(names["found"].model) and "img src=x" in replay.attrs["source"]
 
     reader = Visitor(browser)
     reader.page.set_content(download(page, "Report", tmp_path).read_text(encoding="utf-8"))
     expect(reader.page.get_by_text("equation 5, wave")).to_be_visible()
-    expect(reader.page.locator(".bk-Figure")).to_have_count(8)
+    expect(reader.page.locator(".bk-Figure")).to_have_count(11)
     assert reader.faults == []
     reader.page.context.close()
 
@@ -174,6 +167,15 @@ def test_an_upload_in_jupyterlab(lab, tmp_path):
     page.get_by_role("button", name="This one: y,x,t").click()
     expect(card(page, "Verdict")).to_contain_text("equation 5, wave")
     assert json.loads(download(page, "JSON", tmp_path).read_text())["equation"] == 5
+
+    box = page.get_by_label("Equation", exact=True)
+    box.fill("u_tt = v**2*lap(u)")
+    expect(page.get_by_label("Typeset equation").locator(".katex-html")).to_contain_text("v2")
+    box.press("Shift+Enter")  # A new line here, and not the notebook's order to run the cell.
+    expect(box).to_have_value("u_tt = v**2*lap(u)\n")
+    box.press("Enter")
+    expect(card(page, "Verdict")).to_contain_text(re.compile(r"Your equation holds.*v0\.(69|70)"))
+    assert download(page, "PDF", tmp_path).read_bytes().startswith(b"%PDF")
 
 
 def test_several_frames_and_a_reference(visit):

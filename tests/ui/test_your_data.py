@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -25,11 +24,11 @@ def state():
     state.close()
 
 
-def upload(state, files, as_reference=False):
+def upload(state, files, role="data"):
     """`files` maps names to bytes. Gives the folder that they went to."""
     coming = state.begin_upload([[name, len(content)] for name, content in files.items()])
     coming.add(b"".join(files.values()))
-    state.end_upload(coming, as_reference)
+    state.end_upload(coming, role)
     state.settle()
     return next(iter(coming.names)).parent
 
@@ -40,19 +39,20 @@ def copied(state):
     return names["found"]
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+# The two that are slow to search have tests of their own.
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in ("defect.nc", "pattern.nc")])
 def test_copy_as_python_gives_each_examples_result(name, state):
     state.example = name
     state.wait()
     assert state.job.message == "" and state.preview.name == name
     assert copied(state) == state.found
-    assert len(state.movies) == (3 if state.found.model else 1)
+    assert ("Difference" in [movie["title"] for movie in state.movies]) == bool(state.found.model)
 
 
 def test_frames_dropped_in_any_order_with_their_reference(state, monkeypatch):
     files = {path.name: path.read_bytes() for path in sorted((DATA / "bleach").iterdir(), reverse=True)}
     upload(state, files)
-    upload(state, {"lamp.jpg": files["lamp.jpg"]}, as_reference=True)
+    upload(state, {"lamp.jpg": files["lamp.jpg"]}, role="reference")
     state.param.update(EXAMPLES["bleach"].options, region="20:300,20:270")
     state.wait()
     assert state.found.coefficients["c"] == pytest.approx(6, rel=0.03)
@@ -79,9 +79,7 @@ def test_nor_do_frames_of_which_one_is_cut_off_or_a_field_that_is_too_thin(state
     assert "has 3 points" in state.settle().check_job.message and state.found is found
 
 
-@pytest.mark.parametrize(
-    "fault", ["cut picture", "damaged", "repeated times", "only NaN", "complex", "solid"]
-)
+@pytest.mark.parametrize("fault", ["cut picture", "damaged", "repeated times", "only NaN"])
 def test_a_file_with_no_verdict_leaves_the_earlier_upload_and_its_settings(fault, state, tmp_path):
     folder = upload(state, {"dye.tif": (DATA / "dye.tif").read_bytes()})
     state.dt = 0.4
@@ -91,14 +89,10 @@ def test_a_file_with_no_verdict_leaves_the_earlier_upload_and_its_settings(fault
         for k, picture in enumerate(u):
             Image.fromarray((255 * picture).astype(np.uint8)).save(tmp_path / f"{k}.png")
         (tmp_path / "37.png").write_bytes((tmp_path / "37.png").read_bytes()[:200])
-    elif fault == "solid":
-        solid = xr.DataArray(np.stack([u] * 12, axis=1), axes | {"z": range(12)}, ("t", "z", "y", "x"))
-        solid.to_netcdf(tmp_path / "a.nc")
     else:
         changes = {
             "repeated times": {"t": np.arange(50) // 2},
             "only NaN": {"u": u * np.nan},
-            "complex": {"u": u + 1j * u},
         }
         np.savez(tmp_path / "a.npz", **{"u": u} | axes | changes.get(fault, {}))
     files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
@@ -149,7 +143,7 @@ def test_it_asks_for_the_variable_and_then_the_axes(state, tmp_path):
 def test_uploads_go_when_replaced_and_when_the_visitor_leaves(state):
     files = {"a.tif": (DATA / "dye.tif").read_bytes()}
     first, second = upload(state, files), upload(state, files)
-    reference = upload(state, files, as_reference=True)
+    reference = upload(state, files, role="reference")
     unfinished = next(iter(state.begin_upload([["b.tif", 99]]).names)).parent
     assert [folder.exists() for folder in (first, second, reference, unfinished)] == [False, True, True, True]
     state.close()

@@ -2,6 +2,9 @@ const FRAME_RATE = 30;
 const SHORTEST_LOOP = 3; // Seconds: a movie of few frames plays more slowly.
 // The colour scale goes to the right of a picture or below it, whichever leaves the picture larger.
 const MARGINS = [{ left: 46, right: 68, bottom: 34 }, { left: 36, right: 14, bottom: 62, below: true }];
+// Pictures narrower than this give up their axes, and keep only their colour scales.
+const TINY = 96, BARE = { left: 5, right: 5, bottom: 28, below: true, bare: true };
+const CHART = { left: 52, right: 18, bottom: 34 };
 
 // The fewest digits, from three, that tell both ends of a range apart.
 function labeller(low, high) {
@@ -16,33 +19,47 @@ function labeller(low, high) {
 
 // A movie with a bitmap to draw its frames in. The level past the palette's end stays transparent.
 function unpack(movie) {
+  const floats = (bytes) => new Float64Array(bytes);
+  if (movie.series) {
+    const series = movie.series.map((one) => ({ ...one, values: one.values.map(floats) }));
+    return { ...movie, series, positions: floats(movie.positions) };
+  }
   const colours = movie.colours.match(/.{6}/g);
   const rgba = new Uint8Array(1024);
   colours.forEach((hex, level) => rgba.set([...hex.match(/../g).map((pair) => parseInt(pair, 16)), 255], 4 * level));
   const image = new ImageData(movie.x.count, movie.y.count);
   const bitmap = new OffscreenCanvas(image.width, image.height);
-  return { ...movie, colours, image, bitmap, levels: new Uint8Array(movie.levels), palette: new Uint32Array(rgba.buffer) };
+  const arrows = floats(movie.arrows ?? 0);
+  return { ...movie, colours, image, bitmap, arrows, levels: new Uint8Array(movie.levels), palette: new Uint32Array(rgba.buffer) };
 }
 
 // The largest picture with true proportions that fits a cell. Slivers are widened to stay readable.
 function place(movie, cell, margin) {
   const top = movie.title ? 24 : 8;
-  const ratio = Math.min(4, Math.max(1 / 4, (movie.x.high - movie.x.low) / (movie.y.high - movie.y.low) || 1));
+  if (movie.series) margin = CHART;
   const room = [cell.w - margin.left - margin.right, cell.h - top - margin.bottom];
+  const within = (most, ratio) => Math.min(most, Math.max(1 / most, ratio || 1));
+  const toScale = !movie.series && movie.x.name !== "t" && movie.y.name !== "t";
+  const ratio = toScale ? within(4, (movie.x.high - movie.x.low) / (movie.y.high - movie.y.low)) : within(2, room[0] / room[1]);
   const w = Math.floor(Math.max(10, Math.min(room[0], room[1] * ratio)));
   const h = Math.floor(w / ratio);
   const [x, y] = [cell.x + margin.left + (room[0] - w) / 2, cell.y + top + (room[1] - h) / 2].map(Math.round);
-  return { x, y, w, h, margin };
+  return { x, y, w, h, margin, spare: room[0] - w };
 }
 
 // The movies' places, in as many columns as makes them largest.
-function arrange(movies, width, height) {
-  const layouts = movies.flatMap((_, k) => {
-    const columns = k + 1, w = width / columns, h = height / Math.ceil(movies.length / columns);
-    const cell = (index) => ({ x: w * (index % columns), y: h * Math.floor(index / columns), w, h });
-    return MARGINS.map((margin) => movies.map((movie, index) => place(movie, cell(index), margin)));
-  });
-  return layouts.sort((a, b) => b[0].w - a[0].w)[0];
+function arrange(movies, width, height, columns) {
+  const size = (places) => Math.min(...places.map(({ w, h }) => w * h));
+  function best(margins) {
+    const layouts = (columns ? [columns] : movies.map((_, k) => k + 1)).flatMap((across) => {
+      const w = width / across, h = height / Math.ceil(movies.length / across);
+      const cell = (index) => ({ x: w * (index % across), y: h * Math.floor(index / across), w, h });
+      return margins.map((margin) => movies.map((movie, index) => place(movie, cell(index), margin)));
+    });
+    return layouts.sort((a, b) => size(b) - size(a))[0];
+  }
+  const places = movies.length ? best(MARGINS) : [];
+  return movies.length > 1 && !movies[0].series && Math.max(places[0].w, places[0].h) < TINY ? best([BARE]) : places;
 }
 
 // Grid points lie at the pixels' centres.
@@ -66,21 +83,25 @@ function drawAxes(pen, movie, style) {
   pen.textBaseline = "middle";
   pen.fillStyle = style.color;
   pen.font = `600 14px ${style.fontFamily}`;
-  write(movie.title, at.x + at.w / 2, at.y - 12, "center", at.w + 90);
+  const { below, left: beside, right, bare } = at.margin;
+  write(movie.title, at.x + at.w / 2, at.y - 12, "center", at.w + at.spare + 2 * Math.min(beside, right) + (bare ? -4 : 10));
   pen.font = `13px ${style.fontFamily}`;
-  for (const end of ["low", "high"]) {
+  for (const end of bare ? [] : ["low", "high"]) {
     const [px, py] = toScreen(movie, [x[end], y[end]]);
     write(labeller(x.low, x.high)(x[end]), px, at.y + at.h + 11, "center");
     write(labeller(y.low, y.high)(y[end]), at.x - 5, py, "right", at.margin.left - 5);
   }
-  write(x.label, at.x + at.w / 2, at.y + at.h + (at.w > 200 ? 16 : 25), "center");
-  pen.save();
-  pen.translate(at.x - 20, at.y + at.h / 2);
-  pen.rotate(-Math.PI / 2);
-  write(y.label, 0, 0, "center");
-  pen.restore();
-  const { below, right } = at.margin;
-  const [left, top, w, h] = below ? [at.x, at.y + at.h + 35, at.w, 8] : [at.x + at.w + 7, at.y, 10, at.h];
+  if (!bare) {
+    write(x.label, at.x + at.w / 2, at.y + at.h + (at.w > 200 ? 16 : 25), "center");
+    pen.save();
+    pen.translate(at.x - 20, at.y + at.h / 2);
+    pen.rotate(-Math.PI / 2);
+    write(y.label, 0, 0, "center");
+    pen.restore();
+  }
+  if (movie.series) return drawChart(pen, movie, style);
+  const wider = Math.min(at.spare, Math.max(0, 110 - at.w)); // So that both ends of a small scale can be read.
+  const [left, top, w, h] = below ? [at.x - wider / 2, at.y + at.h + (bare ? 3 : 35), at.w + wider, 8] : [at.x + at.w + 7, at.y, 10, at.h];
   for (const share of below ? [0, 1] : [0, 0.5, 1]) {
     const label = labeller(...limits)(limits[0] + share * (limits[1] - limits[0]));
     if (below) write(label, left + share * w, top + 17, share ? "right" : "left", w / 2);
@@ -90,6 +111,55 @@ function drawAxes(pen, movie, style) {
   colours.forEach((hex, level) => bar.addColorStop(level / (colours.length - 1), `#${hex}`));
   pen.fillStyle = bar;
   pen.fillRect(left, top, w, h);
+}
+
+function drawChart(pen, chart, style) {
+  const { at, positions, series } = chart;
+  Object.assign(pen, { strokeStyle: style.getPropertyValue("--pde-line"), lineWidth: 1 }).strokeRect(at.x, at.y, at.w, at.h);
+  for (const { kind, colour, values } of series) {
+    Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 2, globalAlpha: { line: 1, dots: 0.6, band: 0.25 }[kind] });
+    const point = (k, side = 0) => toScreen(chart, [positions[k], values[side][k]]);
+    pen.beginPath();
+    // A path skips what is not a number, so each step is drawn on its own, and gaps stay gaps.
+    positions.forEach((_, k) => {
+      if (kind === "dots") pen.moveTo(...point(k)), pen.arc(...point(k), positions.length < 60 ? 3 : 1.6, 0, 2 * Math.PI);
+      else if (Number.isFinite(values[0][k] + values[0][k + 1])) {
+        pen.moveTo(...point(k));
+        pen.lineTo(...point(k + 1));
+        if (kind === "band") pen.lineTo(...point(k + 1, 1)), pen.lineTo(...point(k, 1));
+      }
+    });
+    kind === "line" ? pen.stroke() : pen.fill();
+  }
+  Object.assign(pen, { globalAlpha: 1, textAlign: "right" });
+  series.filter(({ name }) => name).forEach(({ name, colour }, row) => {
+    Object.assign(pen, { fillStyle: colour }).fillText(name, at.x + at.w - 4, at.y + 10 + 14 * row, at.w - 8);
+  });
+}
+
+function drawArrows(pen, movie) {
+  pen.beginPath();
+  for (let k = 0; k < movie.arrows.length; k += 4) {
+    const [x, y, across, up] = movie.arrows.subarray(k, k + 4);
+    const [[x0, y0], [x1, y1]] = [-0.5, 0.5].map((half) => toScreen(movie, [x + half * across, y + half * up]));
+    for (const [along, aside] of [[1, 0], [0.35, 0.2], [0.35, -0.2]]) {
+      pen.moveTo(x1, y1);
+      pen.lineTo(x1 - along * (x1 - x0) + aside * (y1 - y0), y1 - along * (y1 - y0) - aside * (x1 - x0));
+    }
+  }
+  Object.assign(pen, { strokeStyle: "#000", lineWidth: 1.2 }).stroke();
+}
+
+// What lies under the pointer, as finely as the colours tell it.
+function reading(movie, frame, event) {
+  const { x, y, at, levels, limits, colours } = movie;
+  const inside = (offset, length) => offset >= 0 && offset < length;
+  if (!inside(event.offsetX - at.x, at.w) || !inside(event.offsetY - at.y, at.h)) return "";
+  const [px, py] = toField(movie, event), index = (axis, value) => Math.floor(toShare(axis, value) * axis.count);
+  const across = `${x.name} = ${labeller(x.low, x.high)(px)}`, up = labeller(y.low, y.high)(py);
+  if (movie.series) return `${across}: ${up}`;
+  const share = levels[(frame * y.count + index(y, py)) * x.count + index(x, px)] / (colours.length - 1);
+  return `${across}, ${y.name} = ${up}: ${share > 1 ? "no value" : labeller(...limits)(limits[0] + share * (limits[1] - limits[0]))}`;
 }
 
 function drawFrame(pen, movie, frame) {
@@ -102,6 +172,7 @@ function drawFrame(pen, movie, frame) {
   bitmap.getContext("2d").putImageData(image, 0, 0);
   pen.clearRect(at.x, at.y, at.w, at.h);
   pen.drawImage(bitmap, at.x, at.y, at.w, at.h);
+  if (movie.arrows.length) drawArrows(pen, movie);
 }
 
 function drawPath(pen, movie, points) {
@@ -127,28 +198,32 @@ export function render({ model, el }) {
     <footer>
       <button class="finger" aria-pressed="false">Draw</button>
       <div class="controls"><button></button><input type="range" value="0" aria-label="Frame"><output aria-live="off"></output></div>
+      <button class="enlarge" aria-label="Full screen" title="Full screen"></button>
     </footer>`;
-  const [canvas, finger, controls, button, slider, clock] = el.querySelectorAll("canvas, .controls, button, input, output");
+  const [canvas, finger, controls, button, slider, clock, enlarge] = el.querySelectorAll("canvas, .controls, button, input, output");
   const pen = canvas.getContext("2d");
-  let movies = [], times = [0], frame = 0, dragged = null, visible = false, request = 0, due = 0;
+  let movies = [], times = [0], unit = "", frame = 0, dragged = null, visible = false, request = 0, due = 0;
+
+  const frameOf = (movie) => Math.round((frame * (movie.times.length - 1)) / (times.length - 1 || 1));
 
   function draw() {
     pen.imageSmoothingEnabled = model.smooth;
-    for (const movie of movies) {
-      drawFrame(pen, movie, Math.round((frame * (movie.times.length - 1)) / (times.length - 1 || 1)));
+    for (const movie of movies.filter(({ series }) => !series)) {
+      drawFrame(pen, movie, frameOf(movie));
+      if (movie.x.name !== movies[0].x.name || movie.y.name !== movies[0].y.name) continue;
       const box = dragged && model.tool === "box" ? boxOf(dragged) : model.box;
       if (box.length) drawPath(pen, movie, outline(box));
       if (dragged && model.tool === "brush") drawPath(pen, movie, dragged);
     }
     slider.value = frame;
-    clock.value = `t = ${labeller(times[0], times.at(-1))(times[frame])} ${movies[0]?.time_unit ?? ""}`;
+    clock.value = `t = ${labeller(times[0], times.at(-1))(times[frame])} ${unit}`;
   }
 
   function layOut() {
     const { clientWidth: width, clientHeight: height } = canvas;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     pen.scale(devicePixelRatio, devicePixelRatio);
-    const places = arrange(movies, width, height);
+    const places = arrange(movies, width, height, model.columns);
     movies.forEach((movie, index) => {
       movie.at = places[index];
       drawAxes(pen, movie, getComputedStyle(el));
@@ -158,7 +233,8 @@ export function render({ model, el }) {
 
   function load() {
     movies = model.movies.map(unpack);
-    times = movies.reduce((longest, movie) => (movie.times.length >= longest.length ? movie.times : longest), [0]);
+    const longest = movies.reduce((best, movie) => (movie.times.length >= best.times.length ? movie : best), { times: [0] });
+    [times, unit] = [longest.times, longest.time_unit ?? ""];
     frame = model.playing ? 0 : Math.min(frame, times.length - 1);
     slider.max = times.length - 1;
     controls.hidden = times.length < 2;
@@ -184,6 +260,8 @@ export function render({ model, el }) {
   }
 
   button.onclick = () => (model.playing = !model.playing);
+  enlarge.hidden = !model.enlarges || !document.fullscreenEnabled;
+  enlarge.onclick = () => (el.matches(":fullscreen") ? document.exitFullscreen() : el.requestFullscreen());
   slider.oninput = () => ((model.playing = false), (frame = slider.valueAsNumber), draw());
 
   // A swipe scrolls the page, until one asks to draw.
@@ -195,7 +273,10 @@ export function render({ model, el }) {
     canvas.setPointerCapture(event.pointerId);
     dragged = [toField(movies[0], event)];
   };
-  canvas.onpointermove = (event) => dragged && (dragged.push(toField(movies[0], event)), draw());
+  canvas.onpointermove = (event) => {
+    canvas.title = movies.map((movie) => reading(movie, frameOf(movie), event)).join("");
+    if (dragged) dragged.push(toField(movies[0], event)), draw();
+  };
   canvas.onpointerup = () => {
     if (!dragged) return;
     const points = dragged;
@@ -211,6 +292,7 @@ export function render({ model, el }) {
   for (const observer of [size, sight]) observer.observe(canvas);
   window.addEventListener("pde-theme", layOut);
   model.on("movies", load);
+  model.on("columns", layOut);
   model.on("playing", play);
   model.on(["box", "smooth"], draw);
   model.on("tool", showTool);

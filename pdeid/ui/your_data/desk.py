@@ -9,19 +9,23 @@ from pdeid.readers import Opened
 from pdeid.ui.your_data.source import Source
 
 OWN = "own"
-CALIBRATION = ("dt", "dx", "dy", "times", "time_unit", "length_unit")
+CALIBRATION = ("dt", "dx", "dy", "dz", "times", "time_unit", "length_unit")
 # Each goes to `load` under the same name.
 OPTIONS = ("var", "dims", *CALIBRATION, "frames", "region", "level", "gamma")
-BLANK: dict[str, Any] = {name: None if name in ("dt", "dx", "dy") else "" for name in OPTIONS}
+# These belong to a file too, but have no part in reading it.
+ON_THE_BENCH = ("equation", "ahead")
+KEPT = (*OPTIONS, *ON_THE_BENCH)
+BLANK: dict[str, Any] = {name: None if name in ("dt", "dx", "dy", "dz", "ahead") else "" for name in KEPT}
 
 
 @dataclass(frozen=True)
 class Desk:
     source: Source | None
     reference: Source | None
-    settings: dict[str, Any]  # Each of the OPTIONS, as its box has it.
+    settings: dict[str, Any]  # Each that is KEPT, as its box has it.
     # The calibration was there before the file, so it may have been meant for another.
     inherited: bool = False
+    repeats: tuple[Source, ...] = ()  # Pooled with the source.
 
     @classmethod
     def of(cls, example: str) -> Self:
@@ -36,11 +40,17 @@ class Desk:
         return {
             name: value.strip() or None if isinstance(value, str) else value
             for name, value in self.settings.items()
+            if name in OPTIONS
         }
 
     def without(self, names: Collection[str]) -> Self:
         return replace(self, settings=self.settings | {name: BLANK[name] for name in names})
 
-    def open(self) -> Opened:
-        assert self.source
-        return self.source.open(**self.options, reference=self.reference and self.reference.find().paths)
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, *self.repeats) if self.source else ()
+
+    def open(self) -> list[Opened]:
+        """One for each file that is pooled."""
+        options = self.options | {"reference": self.reference and self.reference.find().paths}
+        return [opened for source in self.sources for opened in source.open(**options)]

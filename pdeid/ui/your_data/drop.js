@@ -20,8 +20,8 @@ export function render({ model, el }) {
     <label><input type="file"><b></b><span></span><progress hidden></progress></label>
     <p role="alert"></p>`;
   const [zone, input, prompt, hint, bar, problem] = el.querySelectorAll("label, input, b, span, progress, p");
-  input.multiple = !model.as_reference;
-  el.classList.toggle("small", model.as_reference);
+  input.multiple = model.role !== "reference";
+  el.classList.toggle("small", model.role !== "data");
   let sending = null;
 
   function show() {

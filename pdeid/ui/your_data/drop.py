@@ -22,7 +22,7 @@ class Drop(JSComponent):
     hint = param.String()
     problem = param.String(doc="Why the last file was not taken.")
     busy = param.Boolean(doc="The last file is being opened.")
-    as_reference = param.Boolean()
+    role = param.String("data", doc="What the files are for, as `end_upload` takes it.")
 
     _esm = HERE / "drop.js"
     _stylesheets = [(HERE / "drop.css").read_text(encoding="utf-8")]  # noqa: RUF012
@@ -50,5 +50,5 @@ class Drop(JSComponent):
         upload = self._upload
         if upload and upload.complete:
             self._upload = None
-            self._state.end_upload(upload, self.as_reference)
+            self._state.end_upload(upload, self.role)
         self._send_msg({"ticket": self._ticket, "wanted": self._upload and self._upload.received})

@@ -9,10 +9,10 @@ import param
 
 from pdeid.errors import InputError
 from pdeid.examples import EXAMPLES
-from pdeid.reports.verdict_page import script
-from pdeid.ui.tab import State
 from pdeid.ui.your_data import work
-from pdeid.ui.your_data.desk import BLANK, CALIBRATION, OPTIONS, OWN, Desk
+from pdeid.ui.your_data.bench import BenchState
+from pdeid.ui.your_data.desk import BLANK, CALIBRATION, KEPT, ON_THE_BENCH, OWN, Desk
+from pdeid.ui.your_data.script import loading
 from pdeid.ui.your_data.source import Source
 from pdeid.ui.your_data.uploads import Upload
 
@@ -29,10 +29,10 @@ def _spacing(label: str) -> param.Number:
     return param.Number(None, bounds=(0, None), inclusive_bounds=(False, True), label=label)
 
 
-class YourDataState(State):
-    """`use(path)` puts a file on the screen from a notebook. `u`, `found` and `replay` are the results."""
+class YourDataState(BenchState):
+    """`use(path)` puts a file on the screen from a notebook. `u`, `found`, `model` and `replay` result."""
 
-    settings = ("example", *OPTIONS)
+    settings = ("example", *KEPT, "view", "edges", "repeat", "depth")
 
     example: Any = param.Selector(
         objects={example.title: name for name, example in EXAMPLES.items()} | {"Your own file": OWN},
@@ -44,6 +44,7 @@ class YourDataState(State):
     dt = _spacing("dt")
     dx = _spacing("dx")
     dy = _spacing("dy")
+    dz = _spacing("dz")
     times = _text("Uneven times", LONGEST_TIMES)
     time_unit = _text("Time unit")
     length_unit = _text("Length unit")
@@ -54,6 +55,7 @@ class YourDataState(State):
 
     source = param.Parameter(doc="The files on the screen.")
     reference = param.Parameter(doc="The image of the illumination, if there is one.")
+    repeats = param.Parameter((), doc="Further files, pooled with those.")
     accepted = param.Parameter(doc="The last of the user's own files to take the screen.")
     refused = param.Parameter(doc="A new file that opens but got no verdict. Other options may give it one.")
     earlier = param.Parameter(doc="The desk of the user's last file, until the new one has a verdict.")
@@ -63,35 +65,34 @@ class YourDataState(State):
         {}, doc="While the axes are not settled, a movie for each `dims` that could be right."
     )
     preview = param.Parameter()
-    u = param.Parameter(doc="The field, as `load` gives it.")
-    found = param.Parameter(doc="What `identify` found.")
-    replay = param.Parameter()
-    movies = param.List(doc="Data, replay and difference.")
-    no_replay = param.String(doc="Why there is none.")
 
     def __init__(self, **params: Any) -> None:
         first = Desk.of(params.get("example", FIRST))
         super().__init__(**first.settings | params, source=first.source, reference=first.reference)
-        self.job, self.check_job = self.new_job(), self.new_job()
+        self.check_job = self.new_job()
         self._example, self._inherited = self.example, False
         self._left: dict[str, Desk] = {}  # By example.
         self._before = self.desk.settings  # As the last upload began.
         self._offered: Source | None = None
         self._incoming: Upload | None = None
         self._held: set[Source] = set()
-        self.param.watch(self._switch, ["example", *OPTIONS], onlychanged=False)
+        self.param.watch(self._switch, ["example", *KEPT], onlychanged=False)
         self.param.watch(lambda event: self._adopt(event.new), "accepted")
         self.param.watch(lambda _: self._release(offered=None), "refused", onlychanged=False)
         self.param.watch(self._forget_earlier, "found")
 
     @property
     def desk(self) -> Desk:
-        settings = {name: getattr(self, name) for name in OPTIONS}
-        return Desk(self.source, self.reference, settings, self._inherited)
+        settings = {name: getattr(self, name) for name in KEPT}
+        return Desk(self.source, self.reference, settings, self._inherited, self.repeats)
 
     def use(self, path: str | Path) -> None:
         self._before = self.desk.settings
         self._offer(Source.of_path(path))
+
+    def pool(self, *paths: str | Path) -> None:
+        """Take these as further repeats of the file on the screen. With none, that file stands alone."""
+        self._set_repeats((*self.repeats, *map(Source.of_path, paths)) if paths else ())
 
     def begin_upload(self, announced: Any) -> Upload:
         if self._incoming:
@@ -100,9 +101,13 @@ class YourDataState(State):
         self._incoming = Upload(announced)
         return self._incoming
 
-    def end_upload(self, upload: Upload, as_reference: bool = False) -> None:
-        self._incoming = None
-        (self.set_reference if as_reference else self._offer)(Source.of_upload(upload))
+    def end_upload(self, upload: Upload, role: str = "data") -> None:
+        """The upload is new `data`, their `reference` image, or further `repeats` of them."""
+        self._incoming, source = None, Source.of_upload(upload)
+        if role == "repeats":
+            self._set_repeats((*self.repeats, source))
+        else:
+            (self.set_reference if role == "reference" else self._offer)(source)
 
     def set_reference(self, reference: Source | None) -> None:
         self.reference = reference
@@ -132,27 +137,36 @@ class YourDataState(State):
         if self.source is None:
             self.job.cancel("Drop a file. A link holds the settings, but never the file.")
         else:
-            self.job.start(partial(work.examine, self.desk, self.preview), key=self.desk)
+            desk = self.desk.without(ON_THE_BENCH)
+            self.job.start(partial(work.examine, desk, self.preview), key=desk)
+        self.refit()
 
     def python(self) -> str:
         if self.source is None:
             return "# Drop a file first."
         try:
             options = self.desk.options | {"reference": self.reference and self.reference.spelled()}
-            module = "pdeid.examples" if self.example in EXAMPLES else "pdeid"
-            return script(self.source.spelled(), options, self.replay is not None, module)
+            load = loading([path for source in self.desk.sources for path in source.paths()], options)
         except InputError as error:
             return f"# {error!r}"
+        imports = ["import numpy as np"] * (self.shown == "forecast")
+        imports += ["import pdeid.examples" if self.example in EXAMPLES else "import pdeid"]
+        return "\n".join([*imports, "", load, *self.model_lines(), ""])
 
     def close(self) -> None:
         super().close()
         for held in filter(None, (self._incoming, *self._held)):
             held.discard()
 
+    def _set_repeats(self, repeats: tuple[Source, ...]) -> None:
+        self.repeats = repeats
+        self.refresh()
+        self._release(self._offered)
+
     def _offer(self, source: Source) -> None:
         self.refused = None
         self._release(source)
-        self.check_job.start(partial(work.check, self._desk_for(source)))
+        self.check_job.start(partial(work.check, self._desk_for(source).without(ON_THE_BENCH)))
 
     def _adopt(self, source: Source) -> None:
         """Put a new file of the user's own on the screen."""
@@ -175,7 +189,7 @@ class YourDataState(State):
     def _switch(self, *events: param.parameterized.Event) -> None:
         given = {event.name: event.new for event in events}
         if self.example != self._example:
-            replaced = {event.name: event.old for event in events if event.name in OPTIONS}
+            replaced = {event.name: event.old for event in events if event.name in KEPT}
             self._left[self._example] = replace(self.desk, settings=self.desk.settings | replaced)
             desk = self._left.pop(self.example, None) or Desk.of(self.example)
             self.check_job.cancel()
@@ -188,7 +202,12 @@ class YourDataState(State):
 
     def _show(self, example: str, desk: Desk) -> None:
         self._example, self._inherited, self._before = example, desk.inherited, desk.settings
-        files = {"example": example, "source": desk.source, "reference": desk.reference}
+        files = {
+            "example": example,
+            "source": desk.source,
+            "reference": desk.reference,
+            "repeats": desk.repeats,
+        }
         self.param.update(NO_RESULTS | desk.settings | files)
         self.job.cancel()
         self.refresh()
@@ -203,7 +222,7 @@ class YourDataState(State):
         """Keep this new file, and delete the uploads that nothing leads back to."""
         self._offered = offered
         desks = filter(None, (self.desk, self.earlier, *self._left.values()))
-        files = (offered, self.refused, *(each for desk in desks for each in (desk.source, desk.reference)))
+        files = (offered, self.refused, *(each for desk in desks for each in (*desk.sources, desk.reference)))
         needed = set(filter(None, files))
         for source in self._held - needed:
             source.discard()

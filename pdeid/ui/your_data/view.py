@@ -1,4 +1,4 @@
-"""The Your data tab: the preview, the verdict, the evidence, and the replay."""
+"""The Your data tab: the verdict, the equations, the preview, and the pictures of the model."""
 
 from functools import partial
 from typing import Any
@@ -6,23 +6,26 @@ from typing import Any
 import panel as pn
 from panel.viewable import Viewable
 
-from pdeid.errors import InputError
-from pdeid.readers import parse_box
 from pdeid.ui.buttons import button
+from pdeid.ui.jobs import Job
 from pdeid.ui.layout import column, line, row, scrolling, share
 from pdeid.ui.parts import card, typeset
 from pdeid.ui.player import MoviePlayer
 from pdeid.ui.tab import Tab, follow
 from pdeid.ui.your_data import words
-from pdeid.ui.your_data.controls import controls
+from pdeid.ui.your_data.controls import controls, view_controls
+from pdeid.ui.your_data.editor import Editor
+from pdeid.ui.your_data.preview import preview_card
 from pdeid.ui.your_data.state import YourDataState
 
 PROSE = """
 :host > div { font-size: clamp(14px, 7px + 1.2cqw, 18px); }
 :host p { margin: 6px 0; } :host h3 { margin: 0; font-size: 1.2em; } :host h4 { margin: 10px 0 0; }
-:host h3.identified { color: var(--pde-accent); } :host h3:not(.identified) { color: var(--pde-warning); }
+:host h3.holds { color: var(--pde-accent); } :host h3.doubt { color: var(--pde-warning); }
 :host ul { margin: 2px 0; padding-left: 18px; color: var(--pde-soft); } :host { overflow-wrap: anywhere; }
 :host td { padding: 1px 10px 1px 0 !important; } :host td:not(:last-child) { white-space: nowrap; }
+:host summary { margin-top: 6px; font-weight: 700; cursor: pointer; } :host .method { user-select: all; }
+:host .equation { overflow: auto hidden; scrollbar-width: thin; padding: 2px 0; font-size: 1.1em; }
 :host meter { float: right; width: 35%; } :host sub { line-height: 0; }
 :host meter::-webkit-meter-optimum-value { background: var(--pde-accent); }
 :host meter::-moz-meter-bar { background: var(--pde-accent); }
@@ -39,8 +42,8 @@ class YourDataTab(Tab):
 
     def results(self) -> Viewable:
         state = self.state
-        top = row(self._preview(), self._verdict(), styles=share(10) | {"min-height": "0"})
-        bottom = row(self._replay(), self._evidence(), styles=share(7) | {"min-height": "0"})
+        top = row(self._verdict(), self._equations(), styles=share(6) | {"min-height": "0"})
+        bottom = row(preview_card(state), self._pictures(), styles=share(7) | {"min-height": "0"})
         axes, clash = self._axes_question(), self._clash_question()
 
         def show() -> None:
@@ -52,87 +55,66 @@ class YourDataTab(Tab):
         state.job.param.watch(lambda event: self._main.reveal("verdict") if event.new else None, "message")
         return column(top, bottom, axes, clash, css_classes=["spaced", "stacks", "results"])
 
-    def _prose(self, text: Any) -> Viewable:
+    def _prose(self, text: Any) -> pn.pane.HTML:
         return pn.pane.HTML(
             text, sizing_mode="stretch_width", margin=0, stylesheets=[PROSE], disable_math=True
         )
 
-    def _card(self, title: str, *content: Any, speaks: bool = False, **options: Any) -> Viewable:
-        """Every card fades while it is out of date, and one of them says why."""
-        job = self.state.job
+    def _card(
+        self, title: Any, jobs: list[Job], *content: Any, speaks: bool = False, **options: Any
+    ) -> Viewable:
+        """A card fades while any of the `jobs` that lead to it is behind, and one card says why."""
         box = card(title, *content, **options)
 
         def show() -> None:
-            message = words.for_the_tab(job.message) if speaks else ""
-            stale = self.state.found is not None and (job.stale or bool(job.message))
-            box.param.update(running=job.running, progress=job.progress, stale=stale, message=message)
+            message = next((job.message for job in jobs if job.message), "")
+            box.param.update(
+                running=any(job.running for job in jobs),
+                progress=next((job.progress for job in jobs if job.running), 0),
+                stale=self.state.found is not None and any(job.stale or bool(job.message) for job in jobs),
+                message=words.for_the_tab(message).partition("\n")[0] if speaks else "",
+            )
 
-        follow(job, ["running", "progress", "stale", "message"], show)
+        for job in jobs:
+            follow(job, ["running", "progress", "stale", "message"], show)
         follow(self.state, ["found"], show)
         return box
 
-    def _preview(self) -> Viewable:
-        state, player = self.state, MoviePlayer(tool="box")
-        target = pn.widgets.RadioButtonGroup(options={"the region": "region", "the level": "level"}, margin=0)
-
-        def box() -> list[float]:
-            try:
-                spans = parse_box(getattr(state, target.value) or None, "region") if state.preview else {}
-            except InputError:
-                return []
-            kept = [range(state.preview.sizes[dim])[span] for dim, span in spans.items()]
-            return [end for indices in kept for end in (indices[0], indices[-1])] if all(kept) else []
-
-        def dragged(event: Any) -> None:
-            if state.preview and event.new != box():
-                setattr(state, target.value, _region(event.new, state.preview) if event.new else "")
-
-        follow(
-            state,
-            ["preview"],
-            lambda: player.param.update(movies=[state.preview.movie] if state.preview else []),
-        )
-        follow(state, ["preview", "region", "level"], lambda: player.param.update(box=box()))
-        target.param.watch(lambda _: player.param.update(box=box()), "value")
-        player.param.watch(dragged, "box")
-        prompt = pn.pane.HTML("Drag to set", css_classes=["soft"], margin=(0, 8, 0, 0), align="center")
-        note = pn.bind(words.size, state.param.preview)
-        return card(
-            "Preview",
-            player,
-            pn.Row(prompt, target, margin=(6, 0, 0, 0)),
-            note=note,
-            styles=share(8, stacked=400),
-        )
-
     def _verdict(self) -> Viewable:
         state = self.state
-        equation = typeset(pn.bind(words.equation, state.param.found), stylesheets=[PROSE])
-        figures = self._prose(pn.bind(words.figures, state.param.found, state.param.example))
+        equation, figures, method = typeset("", stylesheets=[PROSE]), self._prose(""), self._prose("")
+
+        def show() -> None:
+            if state.found is None or not state.fit_job.stale:
+                equation.object = words.equation(state.found, state.model)
+                figures.object = words.figures(state.found, state.model, state.example)
+                method.object = words.method(state)
+
+        state.param.watch(lambda *_: show(), ["found", "model", "replay"], onlychanged=False, precedence=2)
+        show()
         return self._card(
             "Verdict",
-            scrolling(equation, figures),
+            [state.job, state.fit_job],
+            scrolling(equation, figures, method),
             speaks=True,
             styles=share(10) | {"min-height": "200px"},
             tags=["verdict"],
         )
 
-    def _evidence(self) -> Viewable:
-        evidence = self._prose(pn.bind(words.evidence, self.state.param.found))
-        return self._card("Evidence", scrolling(evidence), styles=share(1))
+    def _equations(self) -> Viewable:
+        note = "Switch terms, or type your own."
+        editor = scrolling(Editor(self.state))
+        return self._card("Equations", [self.state.job], editor, note=note, styles=share(9))
 
-    def _replay(self) -> Viewable:
+    def _pictures(self) -> Viewable:
         state = self.state
-
-        def note(replay: Any, no_replay: str) -> str:
-            if replay is None:
-                return no_replay
-            error = float(replay["error"])
-            return f"Simulated from the data's own start and edges: off by {error:.1%} of their spread."
-
-        about = pn.bind(note, state.param.replay, state.param.no_replay)
         return self._card(
-            "Replay", MoviePlayer(movies=state.param.movies), note=about, styles=share(2, stacked=460)
+            pn.bind(str.title, state.param.shown),
+            [state.job, state.fit_job, state.view_job],
+            MoviePlayer(movies=state.param.movies, columns=state.param.columns, enlarges=True),
+            view_controls(state),
+            note=state.param.caption,
+            styles=share(11, stacked=520),
         )
 
     def _axes_question(self) -> Viewable:
@@ -158,12 +140,3 @@ class YourDataTab(Tab):
         ]
         question = self._prose(pn.bind(words.clash, state.param.clash))
         return card("Which spacing is right?", question, line(*choices, max_width=420), styles=share(1))
-
-
-def _region(box: list[float], preview: Any) -> str:
-    """A dragged box as indices. The preview is thinned, so its last point stands for the file's last."""
-    spans = []
-    for dim, (low, high) in zip("xy", (box[:2], box[2:]), strict=True):
-        stop = preview.sizes[dim] if high >= preview.movie[dim]["high"] else round(high) + 1
-        spans.append(f"{round(low)}:{stop}")
-    return ",".join(spans)

@@ -1,4 +1,4 @@
-"""The Your data tab's jobs. They run in a thread, and touch no parameter."""
+"""The jobs that read a file and search it for an equation. They run in a thread, and touch no parameter."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from pdeid import fields
 from pdeid.errors import InputError
 from pdeid.inference.identifying import identify
 from pdeid.readers import Opened, Question
-from pdeid.threads import Progress, part_of
+from pdeid.threads import Progress
 from pdeid.ui.jobs import Updates
-from pdeid.ui.player import MAX_POINTS, movie
+from pdeid.ui.player import KYMOGRAPH_POINTS, MAX_POINTS
 from pdeid.ui.your_data.desk import CALIBRATION, Desk
+from pdeid.ui.your_data.pictures import previews
 
 PREVIEW_FRAMES = 40
-NO_VERDICT: dict[str, Any] = {"u": None, "found": None, "replay": None, "movies": [], "no_replay": ""}
-ONLY_PLANES = "This tab shows one real field over x and y. For other data use pdeid identify or pdeid.load."
+PREVIEW_POINTS = {1: KYMOGRAPH_POINTS, 2: MAX_POINTS, 3: 48}  # Along a side, by the number of axes.
+NO_VERDICT: dict[str, Any] = {"u": None, "found": None}
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Preview:
     key: object
     name: str
     sizes: dict[str, int]
-    movie: dict[str, Any]
+    movies: list[dict[str, Any]]
 
 
 def check(desk: Desk, progress: Progress) -> Iterator[Updates]:
@@ -36,7 +38,8 @@ def check(desk: Desk, progress: Progress) -> Iterator[Updates]:
     sound = False
     try:
         with suppress(Question):
-            desk.open().check()
+            for opened in desk.open():
+                opened.check()
         for updates in examine(desk, None, progress):
             sound = True
             if any(updates.get(name) for name in ("found", "variables", "orders", "clash")):
@@ -48,56 +51,45 @@ def check(desk: Desk, progress: Progress) -> Iterator[Updates]:
 
 
 def examine(desk: Desk, shown: Preview | None, progress: Progress) -> Iterator[Updates]:
-    """The preview, then the verdict, then the replay."""
+    """The preview, then the verdict."""
     try:
-        opened = desk.open()
+        first, *_ = each = desk.open()
     except Question as question:
         yield {"variables": list(question.variables)} if question.variables else {}
         raise
-    if opened.orders:
-        orders = [order for order in opened.orders if _is_plane(order.split(","))]
-        if not orders:
-            raise InputError(f"{opened.name}: {ONLY_PLANES}")
-        yield NO_VERDICT | {"orders": {order: _glance(opened, order) for order in orders}, "preview": None}
+    if first.orders:
+        orders = {order: _glances(first, order)[0] for order in first.orders}
+        yield NO_VERDICT | {"orders": orders, "preview": None}
         return
-    if shown is None or shown.key != opened.key:
-        preview = Preview(opened.key, opened.name, opened.sizes, _glance(opened))
+    if shown is None or shown.key != first.key:
+        preview = Preview(first.key, first.name, first.sizes, _glances(first))
         yield NO_VERDICT | {"preview": preview, "orders": {}}
 
     source = desk.source
     assert source
     if not (source.verdict and source.verdict[0] == desk):
-        if source.upload:
-            source.upload.claim(opened.memory)
-        u = _shown(opened.field(), opened)
-        if clash := desk.inherited and _clash(desk, u):
+        for one in desk.sources:
+            if one.upload:
+                one.upload.claim(one.memory)
+        repeats = [opened.field() for opened in each]
+        if clash := desk.inherited and _clash(desk, repeats[0]):
             yield NO_VERDICT | {"clash": clash}
-            raise Question(f"{opened.name} itself gives {clash[0]}, but the settings give {clash[1]}.")
-        source.verdict = desk, u, identify(u, progress=part_of(progress, 0, 2))
+            raise Question(f"{first.name} itself gives {clash[0]}, but the settings give {clash[1]}.")
+        u = repeats if len(repeats) > 1 else repeats[0]
+        source.verdict = desk, u, identify(u, progress=progress)
     _, u, found = source.verdict
-    yield NO_VERDICT | {"u": u, "found": found}
-    progress(0.5)
-    try:
-        replay = found.replay()
-    except InputError as error:
-        why = str(error) if found.model else "A replay needs an identified equation."
-        yield {"no_replay": why, "movies": [movie(u, "Data, as examined")]}
-        return
-    data = movie(replay["data"], "Data")
-    fit, difference = (
-        movie(replay["replay"], "Replay", data["limits"]),
-        movie(replay["difference"], "Difference", diverging=True),
-    )
-    yield {"replay": replay, "movies": [data, fit, difference]}
+    yield {"u": u, "found": found}
 
 
-def _clash(desk: Desk, u: xr.DataArray) -> tuple[str, str] | None:
+def _clash(desk: Desk, u: xr.DataArray | xr.Dataset) -> tuple[str, str] | None:
     """The spacings that the file states and the settings replace, as the file's and as the settings'."""
     try:
-        own = desk.without(CALIBRATION).open().field()
+        own = desk.without(CALIBRATION).open()[0].field()
     except InputError:  # Its own are of no use.
         return None
-    stated = [dim for dim in "txy" if dim in u.dims and own[dim].attrs.get("units") not in ("frame", "px")]
+    stated = [
+        dim for dim in fields.AXES if dim in u.dims and own[dim].attrs.get("units") not in ("frame", "px")
+    ]
     differing = [dim for dim in stated if _spacing(own[dim]) != _spacing(u[dim])]
     theirs, ours = (", ".join(_spacing(field[dim]) for dim in differing) for field in (own, u))
     return (theirs, ours) if differing else None
@@ -108,15 +100,8 @@ def _spacing(axis: xr.DataArray) -> str:
     return f"d{axis.name} = {step:.4g} {axis.attrs.get('units', '')}".strip()
 
 
-def _glance(opened: Opened, order: str | None = None) -> dict[str, Any]:
-    return movie(_shown(opened.glance(PREVIEW_FRAMES, MAX_POINTS, order), opened))
-
-
-def _shown(data: Any, opened: Opened) -> xr.DataArray:
-    if not isinstance(data, xr.DataArray) or np.iscomplexobj(data) or not _is_plane(data.dims):
-        raise InputError(f"{opened.name}: {ONLY_PLANES}")
-    return data
-
-
-def _is_plane(dims: Any) -> bool:
-    return set(dims) - {"t"} == {"x", "y"}
+def _glances(opened: Opened, order: str | None = None) -> list[dict[str, Any]]:
+    axes = set(order.split(",") if order else opened.sizes) & set("xyz")
+    names = [""] if order else opened.names
+    each = {name: opened.glance(PREVIEW_FRAMES, PREVIEW_POINTS[len(axes)], order, name) for name in names}
+    return previews(xr.Dataset({name or "u": one for name, one in each.items()}))
