@@ -6,11 +6,17 @@ import xarray as xr
 import pdeid
 from pdeid import fields
 from pdeid.inference.model import Model
+from pdeid.reports.verdict import with_signs
 
 SEARCH = (
     "The equation {} was selected from a library of linear and nonlinear terms, by the χ² of its residual "
     "plus a fixed price for each term."
 )
+MAPPED = (
+    "The equation {} was selected over equations with constant coefficients and with other kinds of map, by "
+    "how well it predicts the parts of the weak form that were left out of its fit."
+)
+WRITTEN = "The equation {} was specified and fitted."
 WEAK_FORM = (
     "The parameters were estimated in the weak form (as in Messenger and Bortz's weak SINDy): each term was "
     "integrated against B-spline test functions, and the noise in every term was allowed for."
@@ -27,11 +33,12 @@ def method(model: Model, searched: bool, replay: xr.Dataset | None = None, repea
     pooled = f"{len(model.data)} repeats, pooled; the first has " * (len(model.data) > 1)
     # A simulation takes the weak form's place on a sparse line, and the assumptions then say so.
     simulated = any("simulated and fitted" in one for one in model.assumptions)
+    chosen = WRITTEN if not searched else MAPPED if model.law.unknowns else SEARCH
     program = f"pdeid {pdeid.__version__}"
     holds = "was" if model.holds else "was not"
     sentences = [
         f"The data for {names} ({pooled}{_sampling(model.data[0])}) were analysed with {program}.",
-        (SEARCH if searched else "The equation {} was specified and fitted.").format(model.equation),
+        chosen.format(with_signs(model.equation)),
         WEAK_FORM * (not simulated),
         MAPS * bool(model.law.unknowns),
         _estimates(model),
@@ -66,4 +73,5 @@ def _estimates(model: Model) -> str:
         + (f" ({note.removeprefix('95%: ')})" if note else "")
         for name, value, note in model.shown.rows
     ]
-    return f"The estimates, with 95% intervals in brackets, are: {'; '.join(each)}." if each else ""
+    brackets = ", with 95% intervals in brackets," * any(note for *_, note in model.shown.rows)
+    return f"The estimates{brackets} are: {'; '.join(each)}." if each else ""

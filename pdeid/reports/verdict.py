@@ -16,9 +16,7 @@ _SIGNS = (
     (r"\blap(?:\((\w+)\)|(?=\())", r"∇²\1"),
     (r"\bgrad(?:\((\w+)\)|(?=\())", r"∇\1"),
     (r"\bdiv(?=\()", "∇·"),
-    (r"(?:\*\*|\^)([\d.]+)", r"<sup>\1</sup>"),
     (r"\*\*", "^"),
-    (r"_([txyz]+|\d+)\b", r"<sub>\1</sub>"),
     (r"\*", "·"),
     (r"-", "−"),
 )
@@ -34,12 +32,17 @@ def formula(text: str) -> Html:
     return Html(re.sub(r"\b([uv])_([txyz]+)\b", r"\1<sub>\2</sub>", html(text)))
 
 
-def typeset(equation: str) -> Html:
-    """The same for the text that `fit` takes, with its operators as a book has them."""
-    text: str = html(equation)
+def with_signs(equation: str) -> str:
+    """The text that `fit` takes, with its operators as a book has them."""
     for pattern, written in _SIGNS:
-        text = re.sub(pattern, written, text)
-    return Html(text)
+        equation = re.sub(pattern, written, equation)
+    return equation
+
+
+def typeset(equation: str) -> Html:
+    """The same with its powers raised and its subscripts lowered."""
+    raised = re.sub(r"\^([\d.]+)", r"<sup>\1</sup>", html(with_signs(equation)))
+    return Html(re.sub(r"_([txyz]+|\d+)\b", r"<sub>\1</sub>", raised))
 
 
 def headline(found: "Identification | None", model: "Model | None") -> str:

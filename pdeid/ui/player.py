@@ -129,8 +129,8 @@ def _numbers(coordinate: xr.DataArray) -> np.ndarray:
 
 def _even_picks(positions: np.ndarray, count: int) -> np.ndarray:
     """Indices of the points nearest to evenly spaced, ascending ones: pixels are even, a grid need not be."""
-    even = np.linspace(positions.min(), positions.max(), count)
-    return np.abs(even[:, None] - positions).argmin(axis=1)
+    even, order = np.linspace(positions.min(), positions.max(), count), np.argsort(positions)
+    return order[np.interp(even, positions[order], range(len(order))).round().astype(int)]
 
 
 def _axis(coordinate: xr.DataArray, count: int) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def test_the_downloads_hold_the_fit_the_residual_and_the_forecast(cooling, tmp_p
     for part in (
         "80 frames at Δt = 0.5 s",
         "80 × 60 points",
-        f"{NEWTON} was specified",
+        "T_t = a·∇²T − (T − T0)/tau was specified",
         f"T0 = {cooling.model.shown.rows[-1][1]} (",
     ):
         assert part in method

@@ -40,7 +40,7 @@ function place(movie, cell, margin) {
   const room = [cell.w - margin.left - margin.right, cell.h - top - margin.bottom];
   const within = (most, ratio) => Math.min(most, Math.max(1 / most, ratio || 1));
   const toScale = !movie.series && movie.x.name !== "t" && movie.y.name !== "t";
-  const ratio = toScale ? within(4, (movie.x.high - movie.x.low) / (movie.y.high - movie.y.low)) : within(2, room[0] / room[1]);
+  const ratio = toScale ? within(4, (movie.x.high - movie.x.low) / (movie.y.high - movie.y.low)) : within(2, Math.max(room[0] / room[1], movie.series ? 1 : 0));
   const w = Math.floor(Math.max(10, Math.min(room[0], room[1] * ratio)));
   const h = Math.floor(w / ratio);
   const [x, y] = [cell.x + margin.left + (room[0] - w) / 2, cell.y + top + (room[1] - h) / 2].map(Math.round);
@@ -132,7 +132,7 @@ function drawChart(pen, chart, style) {
     kind === "line" ? pen.stroke() : pen.fill();
   }
   Object.assign(pen, { globalAlpha: 1, textAlign: "right" });
-  series.filter(({ name }) => name).forEach(({ name, colour }, row) => {
+  series.filter(({ name }) => name && at.w > 120).forEach(({ name, colour }, row) => {
     Object.assign(pen, { fillStyle: colour }).fillText(name, at.x + at.w - 4, at.y + 10 + 14 * row, at.w - 8);
   });
 }

@@ -92,23 +92,20 @@ class BenchState(State):
             self.model = subject.found.model
         self._show_model()
 
-    def model_lines(self) -> list[str]:
-        """The Python that goes on from `u`."""
+    def model_lines(self, view: str) -> list[str]:
+        """The Python that goes on from `u` to the model, its replay and this view."""
         text, repeat = self.equation.strip(), self.pictured
         lines = ["found = pdeid.identify(u)", "print(found)"]
         if text:
             lines += [f"model = {call('pdeid.fit', Code('u'), text)}", "print(model.summary())"]
-        elif self.runs:
-            lines += ["model = found.model"]
+        if self.runs is None or self.fit_job.stale:
+            return lines
+        lines += ["model = found.model"] * (not text)
         lines += [f"replay = {call('model.replay', repeat=repeat)}"] * (self.replay is not None)
-        if self.runs and self.shown == "forecast" and self.runs.data.sizes.get("t", 1) > 1:
+        if view == "forecast" and view in views.views_of(self.model):
             times = Code(call("np.linspace", *self.runs.times(self.ahead)))
             lines += [f"forecast = {call('model.forecast', times, edges=self.chosen_edges, repeat=repeat)}"]
-        shown = {
-            "residual": ["residual = model.residual"],
-            "maps": ["maps = model.parameters, model.intervals"],
-        }
-        return lines + (shown.get(self.shown, []) if self.runs else [])
+        return lines + ["residual = model.residual"] * (view == "residual")
 
     def _take_data(self, _: object) -> None:
         self.subject = None if self.found is None else Subject(self.u, self.found, self._served)

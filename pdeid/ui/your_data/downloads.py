@@ -35,7 +35,7 @@ WITHOUT_A_MODEL, WITHOUT_PICTURES = ("JSON", "Report"), ("JSON", "Method")
 def maker(state: YourDataState, kind: str) -> Callable[[Progress], bytes]:
     """Takes what it needs from the state at once, and returns the slow part, which runs in a thread."""
     runs, ahead, edges = state.runs, state.ahead, state.chosen_edges
-    shown = (state.preview.name, state.u, state.python(), state.found, state.model, state.ranking)
+    shown = (state.preview.name, state.u, state.python("forecast"), state.found, state.model, state.ranking)
     findings = Findings(*shown, repeat=state.pictured, replay=state.replay)
 
     def make(progress: Progress) -> bytes:

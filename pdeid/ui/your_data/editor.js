@@ -45,7 +45,7 @@ export function render({ model, el }) {
     box.ariaInvalid = !!wrong;
     typeset.classList.toggle("behind", !!wrong);
     if (!answered) typeset.replaceChildren();
-    else if (latex) window.katex.render(latex, typeset, { throwOnError: false });
+    else if (latex) window.katex.render(`\\displaystyle ${latex}`, typeset, { throwOnError: false });
   }
 
   function showText() {

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
-from pdeid.plots.panels import Curves, each_field, overlaid, place_of
+from pdeid.plots.panels import Curves, each_field, limits, overlaid, place_of
 from pdeid.ui.player import MAX_BYTES, movie, still
 
 Packed = dict[str, Any]
@@ -19,14 +18,14 @@ class Screen:
     depth: float = 0.5
     count: int = 1
 
-    def picture(self, u: xr.DataArray, title: str, limits: Any = None, diverging: bool = False) -> Packed:
+    def picture(self, u: xr.DataArray, title: str, scale: Any = None, diverging: bool = False) -> Packed:
         u = self.cut(u.squeeze("t", drop=True) if u.sizes.get("t") == 1 else u)
         if u.ndim == 1:
             return still(Curves(title, {"": u.compute()}, {}))
         axes = [axis for axis in "xyzt" if axis in u.dims][:2]
         if "t" in axes:  # Time runs down a kymograph.
             u = u.assign_coords(t=u["t"].assign_attrs(positive="down"))
-        return movie(u, title, limits, diverging, axes, 3 * MAX_BYTES // max(self.count, 3))
+        return movie(u, title, scale, diverging, axes, 3 * MAX_BYTES // max(self.count, 3))
 
     def cut(self, u: Any) -> Any:
         return u.isel(z=round(self.depth * (u.sizes["z"] - 1))) if set("xyz") <= set(u.dims) else u
@@ -98,10 +97,10 @@ def forecast(u: xr.Dataset, ahead: xr.Dataset, depth: float) -> list[Packed]:
     for name, future in ahead.items():
         on_a_line = "y" not in u.dims
         past, title = (u[name], "Data") if on_a_line else (u[name].isel(t=-1, drop=True), "Last frame")
-        ranges = [screen.picture(one, "")["limits"] for one in (past, future)]
-        limits = float(np.min(ranges)), float(np.max(ranges))
-        pictures.append(screen.picture(past, _titled(name, title, ahead), limits))
-        pictures.append(screen.picture(future, _titled(name, "Forecast", ahead), limits))
+        lows, highs = zip(*(limits(screen.cut(one)) for one in (past, future)), strict=True)
+        scale = min(lows), max(highs)
+        pictures.append(screen.picture(past, _titled(name, title, ahead), scale))
+        pictures.append(screen.picture(future, _titled(name, "Forecast", ahead), scale))
     return pictures
 
 

@@ -141,7 +141,7 @@ class YourDataState(BenchState):
             self.job.start(partial(work.examine, desk, self.preview), key=desk)
         self.refit()
 
-    def python(self) -> str:
+    def python(self, view: str = "") -> str:
         if self.source is None:
             return "# Drop a file first."
         try:
@@ -149,9 +149,10 @@ class YourDataState(BenchState):
             load = loading([path for source in self.desk.sources for path in source.paths()], options)
         except InputError as error:
             return f"# {error!r}"
-        imports = ["import numpy as np"] * (self.shown == "forecast")
+        lines = self.model_lines(view or self.chosen_view)
+        imports = ["import numpy as np"] * lines[-1].startswith("forecast")
         imports += ["import pdeid.examples" if self.example in EXAMPLES else "import pdeid"]
-        return "\n".join([*imports, "", load, *self.model_lines(), ""])
+        return "\n".join([*imports, "", load, *lines, ""])
 
     def close(self) -> None:
         super().close()

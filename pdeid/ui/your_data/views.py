@@ -46,8 +46,6 @@ class Runs:
 
     def times(self, ahead: float | None) -> tuple[float, float, int]:
         """The forecast's first and last time, and its frames. By default it is half as long as the data."""
-        if self.data.sizes.get("t", 1) < 2:
-            raise InputError("A forecast needs a movie.")
         t, frame = fields.coordinate(self.data, "t"), sum(one.size for one in self.data.isel(t=0).values())
         count = int(np.clip(FORECAST_VALUES // frame, 2, FORECAST_FRAMES))
         return float(t[-1]), float(t[-1] + (ahead or np.ptp(t) / 2)), count
@@ -71,10 +69,10 @@ def views_of(model: Model | None) -> list[str]:
 
 
 def show_data(u: xr.Dataset, depth: float, _: Progress) -> Updates:
-    note = "A replay needs an equation: pick one, or write your own." + pictures.Screen(depth).where(
-        numbered(u)
-    )
-    return _shown("data", pictures.data(numbered(u), depth), note)
+    u, note = numbered(u), "A replay needs an equation: pick one, or write your own."
+    if fields.axes_of(u) == "xy":
+        note += " If this picture is a kymograph, give its axes as t,x."
+    return _shown("data", pictures.data(u, depth), note + pictures.Screen(depth).where(u))
 
 
 def show(

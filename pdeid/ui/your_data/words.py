@@ -31,7 +31,7 @@ def equation(found: Identification | None, model: Model | None) -> Html:
     if model is None:
         return headline
     lines = [with_u(model, one) if model is found.model else one for one in model.shown.equations]
-    return html(headline, *(tag("p", f"${latex_of(one)}$", kind="equation") for one in lines))
+    return html(headline, *(tag("p", rf"$\displaystyle {latex_of(one)}$", kind="equation") for one in lines))
 
 
 def figures(found: Identification | None, model: Model | None, example: str) -> Html:
