@@ -56,7 +56,7 @@ def preview_card(state: YourDataState) -> Viewable:
     target.param.watch(lambda _: player.param.update(box=box()), "value")
     player.param.watch(dragged, "box")
     note = pn.bind(words.size, state.param.preview, state.param.u)
-    return card("Preview", player, tools, note=note, styles=share(8, stacked=400))
+    return card("Preview", player, tools, note=note, styles=share(9, stacked=400))
 
 
 def _axes(preview: Preview | None) -> list[str]:
