@@ -11,6 +11,7 @@ PARTS = (
     "commands",
     "loading",
     "dashboard",
+    "workbench",
     "teaching",
     "cluster",
     "classroom",

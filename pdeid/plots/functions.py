@@ -33,13 +33,15 @@ def function_panels(
             panels.append(Band(f"{title}, with its 95% band", *map(_cut, (one, low, high))))
             continue
         where, values = _place(one), _cut(one)
-        least, most = limits(values)
+        # The colours span the usual band too, or a level map would show its noise as a landscape.
+        band, (least, most) = _cut(high - one), limits(values)
+        spare = max(2 * float(band.median().fillna(0)) - (most - least) / 2, 0)
+        least, most = least - spare, most + spare
         if least < 0 < most:
             panels.append(Picture(title + where, values, (min(least, -most), max(-least, most)), DIVERGING))
         else:
             panels.append(Picture(title + where, values, (least, most)))
         # The band flares at the rim, which would leave the rest one colour.
-        band = _cut(high - one)
         widest = float(band.quantile(0.9)) * 1.5 if band.notnull().any() else 0
         panels.append(Picture(f"{name}: ± at 95%{where}", band, (0, widest or 1), DOUBT))
     return panels

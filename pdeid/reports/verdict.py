@@ -76,6 +76,10 @@ def figures_table(found: "Identification | None", model: "Model | None") -> Html
         (row for row in rows if row[2] != "by convention" and row[1:] != ("absent", "")),
         key=lambda row: row[1] == "absent",
     )
+    functions = model.law.unknowns if model else {}
+    rows = [
+        (name, "varies", value) if name in functions else (name, value, note) for name, value, note in rows
+    ]
     return table((tag("b", name), value, tag("span", note, kind="soft")) for name, value, note in rows)
 
 

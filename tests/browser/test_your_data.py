@@ -168,6 +168,7 @@ def test_an_upload_in_jupyterlab(lab, tmp_path):
     expect(card(page, "Verdict")).to_contain_text("equation 5, wave")
     assert json.loads(download(page, "JSON", tmp_path).read_text())["equation"] == 5
 
+    expect(card(page, "Replay").get_by_label("Frame")).not_to_have_value("0")  # It plays.
     box = page.get_by_label("Equation", exact=True)
     box.fill("u_tt = v**2*lap(u)")
     expect(page.get_by_label("Typeset equation").locator(".katex-html")).to_contain_text("v2")

@@ -1,6 +1,7 @@
 import holoviews as hv
 import numpy as np
 import pytest
+import xarray as xr
 
 import pdeid
 from pdeid.plots.functions import function_panels
@@ -37,3 +38,10 @@ def test_a_curve_is_a_line_in_its_band(tmp_path):
     assert (band["high"] > band["y"]).all()
     model.save_figure(tmp_path / "fit.svg")
     assert "f, with its 95% band" in (tmp_path / "fit.svg").read_text()
+
+
+def test_a_level_map_is_not_stretched_into_a_landscape():
+    level = xr.DataArray(1 + 1e-5 * np.eye(9), {"y": range(9), "x": range(9)})
+    law = pdeid.Model("u_t = c(x,y)*lap(u)", {"c": level}).law
+    picture, _ = function_panels({"c": level}, {"c": (level - 0.01, level + 0.01)}, law)
+    assert picture.limits == pytest.approx((0.98, 1.02), abs=1e-4)

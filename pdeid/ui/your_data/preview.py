@@ -18,7 +18,7 @@ from pdeid.ui.your_data.work import Preview
 
 def preview_card(state: YourDataState) -> Viewable:
     player = MoviePlayer()
-    target = pn.widgets.RadioButtonGroup(options={"the region": "region", "the level": "level"}, margin=0)
+    target = pn.widgets.RadioButtonGroup(options=["region", "level"], margin=0)
     prompt = pn.pane.HTML("Drag to set", css_classes=["soft"], margin=(0, 8, 0, 0), align="center")
     tools = pn.Row(prompt, target, margin=(6, 0, 0, 0))
 
