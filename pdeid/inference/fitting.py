@@ -18,6 +18,8 @@ from pdeid.inference.examination import from_any_event, movies_of, notes_on, wea
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.polish import polish
+from pdeid.inference.recovery import recovery_in
+from pdeid.inference.recovery.equation import Equation
 from pdeid.inference.rescaling import SLIGHTEST_MISFIT, Rescaled
 from pdeid.inference.scales import natural_sizes
 from pdeid.inference.solution import Solution
@@ -50,6 +52,9 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
         forms = weak_forms(movies, orders_of(law), law.fields)
         if orders_of(law)[0] and forms[0].movie.frames == 1:
             raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")
+        recovery = recovery_in(forms) if Equation.of(law) else None
+        if recovery and law.unknowns:
+            return recovery.fitted(text, law, measurement)
         if law.unknowns:
             from pdeid.inference.maps.models import fit_with_maps  # SciPy's splines are slow to load.
 
@@ -63,9 +68,10 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
         if simulated := polish(law, measurement.repeats, None):
             return model_of(text, law, measurement, simulated)
         raise InputError(str(refusal)) from None
-    if any(form.movie.wanders for form in forms):  # A simulation would be fitted to the uncorrected frames.
-        return model_of(text, law, measurement, estimate)
-    return model_of(text, law, measurement, polish(law, measurement.repeats, estimate) or estimate)
+    if not any(form.movie.wanders for form in forms):  # A simulation would meet the uncorrected frames.
+        estimate = polish(law, measurement.repeats, estimate) or estimate
+    model = model_of(text, law, measurement, estimate)
+    return recovery.beside(model) if recovery else model
 
 
 def _estimated(law: Law, forms: list[WeakForm], measurement: Measurement) -> Estimation:

@@ -18,6 +18,7 @@ from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
+from pdeid.inference.recovery import recovery_in
 from pdeid.inference.rescaling import LINEAR, SLIGHTEST_MISFIT, Rescaled
 from pdeid.inference.result import Identification, OneOfEight
 from pdeid.inference.steadying import in_turns
@@ -65,17 +66,21 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
         return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
 
     verdicts = _decided(forms, names, terms)
+    best = verdicts[names[0]].best
+    recovery = recovery_in(forms) if best.most_misfit > SLIGHTEST_MISFIT or best.reported - EIGHT else None
+    if recovery and (found := recovery.instead_of(best, measurement)):
+        return found
     if linear := _on_a_linear_scale(verdicts, measurement):
         return linear
     measurement = _noted(measurement, verdicts)
     # A map's fit knows nothing of an instrument's smooth errors, and would take them up.
-    best = verdicts[names[0]].best
     unsteady = any(form.movie.wanders for form in best.solution.problem.forms)
     if not (unsteady and best.is_within(tolerances.MOST_MISFIT / 3)) and (
         with_map := mapped(verdicts[names[0]], measurement)
     ):
         return _with_map(*with_map)
-    return _found(verdicts, measurement)
+    found = _found(verdicts, measurement)
+    return recovery.added_to(found) if recovery else found
 
 
 def _decided(forms: list[WeakForm], names: Sequence[str], terms: tuple[str, ...]) -> dict[str, Verdict]:

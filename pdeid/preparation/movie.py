@@ -67,7 +67,9 @@ class Movie:
         """The same, cut short if it settles early or has more periods than the bumps can follow."""
         most = MOST_PERIODS[len(self.space)]
         frames = max(int(self.frames * most / self.waves["t"]), 7 * most)
-        if self.frames > 2 * SETTLED_FRAMES and (moved := np.cumsum(self.speeds))[-1] > LEAST_CHANGE:
+        # Where a recovery ends tells its mobile fraction.
+        is_long = self.frames > 2 * SETTLED_FRAMES and self.set_off is None
+        if is_long and (moved := np.cumsum(self.speeds))[-1] > LEAST_CHANGE:
             settled = int(np.searchsorted(moved, 0.95 * moved[-1]))
             frames = max(4 * settled, SETTLED_FRAMES) if 8 * settled < self.frames else frames
         if frames >= self.frames:

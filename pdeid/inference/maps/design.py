@@ -12,7 +12,6 @@ from pdeid.equations.expression import Atom, Expression
 from pdeid.equations.law import Law
 from pdeid.inference.columns import LEAK
 from pdeid.inference.maps.pieces import INTEGRAL, Piece, pieces_of, unknowns_in
-from pdeid.inference.maps.recovery import START, source_of, with_immobile_part
 from pdeid.inference.maps.rows import Rows
 from pdeid.inference.maps.samples import Curve, Draw, Sample
 from pdeid.inference.maps.splines import Spline
@@ -25,12 +24,11 @@ Samples = Sequence[Sample | Draw]  # one for each repeat
 class Design:
     """Its rows are those of each repeat, for one equation after another. θ holds all the coefficients.
 
-    The unknown functions share a `budget` of coefficients. An immobile part decays at the rate `fading`.
+    The unknown functions share a `budget` of coefficients.
     """
 
-    def __init__(self, law: Law, repeats: Sequence[Rows], budget: float, fading: float = 0) -> None:
-        self.law, self.repeats, self.fading = law, repeats, fading
-        self.source, law = source_of(law), with_immobile_part(law)
+    def __init__(self, law: Law, repeats: Sequence[Rows], budget: float) -> None:
+        self.law, self.repeats = law, repeats
         forms = [rows.form for rows in repeats]
         scales = tuple(forms[0].movie.scales.items())
         self.equations = [
@@ -136,11 +134,6 @@ class Design:
                 found[span] += rows.variances(list(own), pairs, noise.fixed / noise.long_wave)
         return found + 1e-12 * found.mean()
 
-    def course(self, rows: Rows) -> np.ndarray:
-        """Of an immobile part, over the frames. It has one entry if it is steady."""
-        t = rows.form.movie.points["t"]
-        return np.exp(-self.fading * (t - t[0])) if self.fading else np.ones(1)
-
     def _curve(self, piece: Piece, theta: np.ndarray) -> Curve | None:
         name = piece.curve.lstrip(INTEGRAL)
         return Curve(self.splines[name], theta[self.places[name]], -(name != piece.curve)) if name else None
@@ -149,8 +142,6 @@ class Design:
         points, unknowns = rows.form.movie.points, unknowns_in(factor)
 
         def value_of(atom: Atom) -> np.ndarray:
-            if atom == START:
-                return np.multiply.outer(self.course(rows), rows.start)
             if atom not in unknowns:
                 return points[str(atom)].reshape([-1 if axis == str(atom) else 1 for axis in points])
             name, axes = unknowns[atom]

@@ -24,14 +24,12 @@ COARSE_STEPS, FINE_STEPS = 3, 4
 REVISIONS = 4, 8  # of the smoothness, in a coarse and in a fine step
 
 
-def estimate(
-    law: Law, forms: Sequence[WeakForm], sizes: Mapping[str, float], fading: float = 0
-) -> Regression:
-    """`sizes` are the unknowns' natural ones. `fading` is as for `Design`."""
+def estimate(law: Law, forms: Sequence[WeakForm], sizes: Mapping[str, float]) -> Regression:
+    """`sizes` are the unknowns' natural ones."""
     _refuse_shared_factors(law)
     finer = [_finer(form, orders_of(law)) for form in forms]
     repeats = [Rows(form, law.fields, MOST_ROWS, COPIES, n) for n, form in enumerate(finer)]
-    design = Design(law, repeats, COARSE, fading)
+    design = Design(law, repeats, COARSE)
     start = sizes if design.is_linear else _as_numbers(law, forms, sizes)
     if design.is_homogeneous:
         start = {**start, next(iter(law.unknowns)): 1.0}
@@ -41,7 +39,7 @@ def estimate(
     for _ in range(COARSE_STEPS * (1 if design.is_linear else 2)):
         theta = Regression(design, theta, REVISIONS[0]).theta
 
-    fine = Design(law, repeats, FINE, fading)
+    fine = Design(law, repeats, FINE)
     theta = fine.taken_from(design, theta)
     for _ in range(1 if design.is_linear else FINE_STEPS):
         fit = Regression(fine, theta, REVISIONS[1])

@@ -8,8 +8,7 @@ import xarray as xr
 from pdeid import fields
 from pdeid.inference.maps.bands import Errors
 from pdeid.inference.maps.design import Design
-from pdeid.inference.maps.recovery import IMMOBILE
-from pdeid.preparation.movie import Movie, along_each
+from pdeid.preparation.movie import Movie
 from pdeid.weak_form.system import WeakForm
 
 CURVE_POINTS = 101
@@ -32,15 +31,6 @@ def function_of(
         shown = np.any([_covered(form.movie, points) for form in forms], axis=0)
     values = spline.values(theta[place], points)
     variance, allowed, left = (spline.variances(one[place, place], points) for one in errors)
-    if design.source and design.source.name == name:
-        rows, own = design.repeats[0], design.places[IMMOBILE.name].start
-        start = along_each(
-            [_linear(rows.form.movie.points[axis], points[axis]) for axis in points], rows.start
-        )
-        start = start * design.course(rows).mean()
-        shared = spline.values(errors.covariance[own, place], points)
-        values = values + theta[own] * start
-        variance = variance + start * (2 * shared + start * errors.covariance[own, own])
     order = [dim for dim in next(iter(data.values())).dims if dim in points]
     value, error = (
         xr.DataArray(one, coords, list(points), name).transpose(*order, ...)
@@ -50,11 +40,6 @@ def function_of(
         )
     )
     return value, error
-
-
-def _linear(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """The matrix that interpolates."""
-    return np.array([np.interp(new, old, unit) for unit in np.eye(len(old))]).T
 
 
 def _reached(points: np.ndarray, name: str, forms: list[WeakForm]) -> np.ndarray:

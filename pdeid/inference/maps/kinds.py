@@ -23,7 +23,6 @@ class Guess:
     kind: str = ""
     groups: frozenset[str] = frozenset()
     outside: bool = False
-    fading: float = 0.0  # the rate at which an immobile part decays
 
     @classmethod
     def widest(cls, library: Library, lead: str, kind: str = "", outside: bool = False) -> "Guess":
@@ -46,9 +45,7 @@ class Guess:
         each = (
             tolerances.PRICE + tolerances.PRICE_PER_COEFFICIENT * (len(self.numbers(key)) - 1) for key in paid
         )
-        # What bleaches the mobile part bleaches the immobile one too.
-        lasting = self.kind == SOURCE and "decay" in self.groups and not self.fading
-        return sum(each) + tolerances.MARGIN * (lasting + (self.kind == SOURCE) + self.outside / 3)
+        return sum(each) + tolerances.MARGIN * ((self.kind == SOURCE) + self.outside / 3)
 
     def having(self, groups: frozenset[str]) -> "Guess":
         return replace(self, groups=groups)

@@ -7,16 +7,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import calculus
 from pdeid.equations.dimensions import dimensions
-from pdeid.equations.expression import Symbol
 from pdeid.equations.law import Law
 from pdeid.inference import tolerances
 from pdeid.inference.examination import notes_on
 from pdeid.inference.maps.bands import errors_of
 from pdeid.inference.maps.estimation import estimate
 from pdeid.inference.maps.functions import function_of
-from pdeid.inference.maps.recovery import IMMOBILE, immobile_fraction, is_a_dark_spot
 from pdeid.inference.maps.regression import Regression
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
@@ -41,11 +38,8 @@ def model_of(text: str, fit: Regression, measurement: Measurement) -> Model:
     for name in law.unknowns:
         value, error = function_of(name, design, fit.theta, errors, measurement.repeats[0])
         figures[name] = value.assign_attrs({"units": units[name]} if units[name] else {}), error
-    derived = mobile_fraction(fit, errors.covariance)
     with xr.set_options(keep_attrs=True):
-        intervals = {
-            name: (one - Z * error, one + Z * error) for name, (one, error) in (figures | derived).items()
-        }
+        intervals = {name: (one - Z * error, one + Z * error) for name, (one, error) in figures.items()}
 
     residuals, sentences = _residuals(fit), []
     if not (holds := fit.misfit <= tolerances.MOST_MISFIT / 2):
@@ -57,18 +51,11 @@ def model_of(text: str, fit: Regression, measurement: Measurement) -> Model:
         notes.append(
             f"The equation leaves the scale of {next(iter(law.unknowns))} open: its mean is set to about 1."
         )
-    notes += ["For the mobile fraction, the first frame is taken as the one just after the bleach."] * bool(
-        derived
-    )
-    notes += ["The immobile part fades with the rest, and the source is its mean over time."] * bool(
-        design.fading
-    )
     return Model(
         text,
         {name: value for name, (value, _) in figures.items()},
         intervals=intervals,
-        units=units | dict.fromkeys(derived, ""),
-        derived={name: value for name, (value, _) in derived.items()},
+        units=units,
         misfit=fit.misfit,
         holds=holds,
         reason=" ".join(sentences),
@@ -77,26 +64,6 @@ def model_of(text: str, fit: Regression, measurement: Measurement) -> Model:
         bound=law,
         residuals=partial(list, residuals),
     )
-
-
-def mobile_fraction(fit: Regression, covariance: np.ndarray) -> dict[str, tuple[float, float]]:
-    """With its standard error, if the start is a dark spot and the source is mostly what stays of it."""
-    design = fit.design
-    if not (design.source and (immobile := immobile_fraction(design.law, design.source))):
-        return {}
-    numbers = {name: fit.theta[design.places[name].start] for name in immobile.names("parameter")}
-    gradient = np.zeros(design.size)
-    for name in numbers:
-        slope = calculus.partial(immobile, Symbol(name, "parameter"))
-        gradient[design.places[name]] = slope.substituted(numbers).number
-    fraction, error = immobile.substituted(numbers).number, np.sqrt(gradient @ covariance @ gradient)
-
-    spot, rest = (design.places[name] for name in (IMMOBILE.name, design.source.name))
-    uniform = fit.columns[:, rest].sum(axis=1, keepdims=True)
-    spot, rest = (fit.columns[:, place] @ fit.theta[place] for place in (spot, rest))
-    rest = rest - uniform @ np.linalg.lstsq(uniform, rest)[0]
-    is_spot = is_a_dark_spot(design.repeats[0].form.movie) and rest @ rest < spot @ spot / 4
-    return {"mobile_fraction": (1 - fraction, float(error))} if is_spot and 0 < fraction < 1 else {}
 
 
 def _residuals(fit: Regression) -> list[xr.Dataset]:

@@ -1,12 +1,10 @@
 """The useful test functions of one movie, and integrals of splines times its fields against them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from math import prod
 
 import numpy as np
 
-from pdeid.inference.maps.recovery import start_of
 from pdeid.inference.maps.samples import Draw, Sample
 from pdeid.preparation.movie import along, along_each
 from pdeid.weak_form.basis import RowNoise
@@ -21,7 +19,7 @@ class Rows:
     """Row i is the time mode `times[i]` by the space mode `modes[i]`. `copies` are draws of the noise."""
 
     def __init__(self, form: WeakForm, fields: Sequence[str], most: int, copies: int, seed: int) -> None:
-        self.form, self.data, self.seed, self._fields = form, Sample(form), seed, fields
+        self.form, self.data, self.seed = form, Sample(form), seed
         self.copies = [Draw(self.data, (seed, n)) for n in range(copies)]
         strength = form.strength(fields)
         useful = usefulness(strength)
@@ -34,10 +32,6 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.times)
-
-    @cached_property
-    def start(self) -> np.ndarray:
-        return start_of(self.form, self._fields[0])
 
     def in_time(self, values: np.ndarray, order: int, splines: np.ndarray) -> np.ndarray:
         """(time mode, spline, *space) from values (t, *space) and splines (frame, spline)."""

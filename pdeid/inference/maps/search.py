@@ -24,7 +24,7 @@ PROMISING = 0.25  # the most misfit that a coarse map may leave
 MOST_MISFIT = 0.03  # that the finest may; it must also leave no more than these shares of
 OF_CONSTANT, OF_TESTED = 0.4, 0.2  # the constant equation's misfit, and of what puts a map to a test
 LEAST_TESTED = 0.02
-MOST_HIDDEN = 0.15  # of a misfit, by the noise. A bleached spot's source is one number, and may have more.
+MOST_HIDDEN = 0.15  # of a misfit, by the noise
 
 
 class MapSearch:
@@ -45,9 +45,7 @@ class MapSearch:
                 and (winner := self._winner(coarse))
             ):
                 guess, law = winner.guess, winner.fit.design.law
-                fit = estimate(
-                    law, self.trials.forms, natural_sizes(law, self.measurement.repeats), guess.fading
-                )
+                fit = estimate(law, self.trials.forms, natural_sizes(law, self.measurement.repeats))
                 if self._holds(Trial(guess, fit)):
                     return model_of(guess.text, fit, self.measurement), guess.kind
         return None
@@ -86,11 +84,6 @@ class MapSearch:
         wide = [one for one in wide if self._holds(one, 3) or one.fit.misfit < 0.6 * first.fit.misfit]
         if not any(map(_is_telling, wide)):
             return None
-        wide += [
-            tried(replace(one.guess, fading=one.value("k")), MEDIUM, one, weights)
-            for one in wide
-            if one.fit.design.source and "decay" in one.needed and one.value("k") > 0
-        ]
         trials = [
             tried(one.guess.having(one.needed), MEDIUM, one, weights)
             if one.needed < one.guess.groups
@@ -113,17 +106,17 @@ class MapSearch:
             return Trial(guess.having(rival.needed), rival.fit).score(judge) - winner.score(judge)
 
         usual = Guess.widest(self.library, winner.guess.lead)
-        least = tolerances.MARGIN if winner.is_a_recovery else tolerances.PRICE
+        least = tolerances.PRICE
         if self.best.reported <= EIGHT:  # It gives way only to a map that explains much of what it leaves.
             least = max(least, (self.best.misfit * judge.fit.largest / 2) ** 2 / judge.fit.cautious_variance)
-        if winner.guess.kind == SOURCE and not winner.is_a_recovery:  # Whatever fades slowly passes for one.
+        if winner.guess.kind == SOURCE:  # Whatever fades slowly passes for one.
             least = max(
                 least, (2 * judge.fit.hidden_misfit * judge.fit.largest) ** 2 / judge.fit.cautious_variance
             )
         if lead_over(usual) < least:
             return False
         own = self.best.reported - EIGHT - {"1", "viscosity", self.library.field}
-        if own and not is_doubtful(self.best) and not winner.is_a_recovery:
+        if own and not is_doubtful(self.best):
             return False
         if not own or not self.best.holds or self.best.reported.isdisjoint([winner.guess.lead]):
             return True
@@ -131,11 +124,9 @@ class MapSearch:
         gain = (winner.fit.fair_cost - both.fit.fair_cost) / both.fit.cautious_variance
         if both.is_lawful and both.needed & own and gain > tolerances.PRICE:
             return False
-        return winner.is_a_recovery or lead_over(usual.having(usual.groups | own)) > 0
+        return lead_over(usual.having(usual.groups | own)) > 0
 
 
 def _is_telling(trial: Trial) -> bool:
     """A decay and a map together can mimic many a law, so the noise may then hide less."""
-    return trial.is_a_recovery or trial.fit.hidden_misfit < MOST_HIDDEN / (
-        3 if "decay" in trial.needed else 1
-    )
+    return trial.fit.hidden_misfit < MOST_HIDDEN / (3 if "decay" in trial.needed else 1)

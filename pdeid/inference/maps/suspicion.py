@@ -4,13 +4,12 @@ import numpy as np
 
 from pdeid.inference.candidate import Candidate
 from pdeid.inference.catalogue import EIGHT
-from pdeid.inference.maps.recovery import is_a_dark_spot, start_in_modes
 from pdeid.inference.verdict import Verdict
 from pdeid.weak_form.system import Block
 
 CLEAR_MISFIT = 0.01  # Other solvers' errors seldom leave more.
 LONG = 4  # groups beyond the eight, with which the library can mimic a map
-SMOOTH_MODES = (1, 4, 9, 20, 50)  # after an immobile part, which comes first
+SMOOTH_MODES = (3, 8, 19, 49)
 SURPRISE = 3.0  # standard deviations
 EXPLAINED = 0.8  # of what is surely not noise
 
@@ -27,29 +26,17 @@ def may_mimic(best: Candidate) -> bool:
 
 
 def hints_at_a_source(verdict: Verdict) -> bool:
-    """Whether diffusion leaves a steady pattern and little else, which the whole cost can hide.
-
-    Further terms can take up that of an immobile fraction, so a dark spot is tried without them too.
-    """
-    best, search = verdict.best, verdict.search
-    plain = frozenset({"u_t", "diffusion"}) | best.reported & {"convection"}
-    fading = plain | best.reported & {"1", search.catalogue.library.field}
-    if best.reported == fading and _source_explains(best):
-        return True
-    if best.reported <= EIGHT or "u_t" not in search.catalogue.groups:
-        return False
-    is_spot = is_a_dark_spot(search.problem.forms[0].movie)
-    return is_spot and any(_source_explains(search.solved(own), as_spot=True) for own in {plain, fading})
+    """Whether diffusion leaves a steady pattern and little else, which the whole cost can hide."""
+    best = verdict.best
+    usual = {"convection", "1", verdict.search.catalogue.library.field}
+    return best.reported - usual == {"u_t", "diffusion"} and _source_explains(best)
 
 
-def _source_explains(fit: Candidate, as_spot: bool = False) -> bool:
+def _source_explains(fit: Candidate) -> bool:
     """A score test. A steady source adds to the rows of a space mode as their means over time."""
     solution, problem = fit.solution, fit.solution.problem
     means, modes = np.hstack([_means_and_modes(block) for block in problem.blocks])
-    starts = [start_in_modes(own.form, problem.name)[own.rows % own.shape[1]] for own in problem.blocks]
     sources = (modes == np.unique(modes)[: max(SMOOTH_MODES), None]) * means
-    start = np.hstack(starts) / problem.forms[0].movie.scales[problem.name].spread
-    sources = np.vstack([means * start, sources])
     root, own = np.sqrt(solution.weights), fit.span[:, 1:].T @ problem.columns
     columns, residual = np.vstack([own, sources]) * root, solution.coefficients @ problem.columns * root
     columns /= np.linalg.norm(columns, axis=1, keepdims=True) + 1e-300
@@ -57,8 +44,6 @@ def _source_explains(fit: Candidate, as_spot: bool = False) -> bool:
     lower = np.linalg.cholesky(columns @ columns.T + 1e-9 * np.eye(len(columns)))
     gains = np.cumsum(np.linalg.solve(lower, columns @ residual)[len(own) :] ** 2)
     counts = np.minimum(SMOOTH_MODES, len(gains))
-    if as_spot and gains[0] < (gains[-1] - 2 * len(gains) * problem.noise) / 2:
-        return False
     # The cube root of a χ² is nearly normal.
     surprise = (np.cbrt(gains[counts - 1] / counts / problem.noise) - 1) / np.sqrt(2 / 9 / counts)
     beyond_noise = gains[-1] > (CLEAR_MISFIT * solution.largest) ** 2

@@ -12,7 +12,6 @@ from pdeid.equations.terms import Term
 from pdeid.inference import tolerances
 from pdeid.inference.maps.design import Design
 from pdeid.inference.maps.kinds import STEADY, USUAL, Guess
-from pdeid.inference.maps.models import mobile_fraction
 from pdeid.inference.maps.regression import Regression
 from pdeid.inference.maps.rows import Rows
 from pdeid.weak_form.system import WeakForm
@@ -31,12 +30,7 @@ class Trial:
     def score(self, judge: "Trial") -> float:
         """χ² and prices, for rows of the variance that the `judge` leaves. Both have the same weights."""
         fit, variance = self.fit, judge.fit.cautious_variance
-        price = self.guess.price - tolerances.MARGIN * self.is_a_recovery  # Its source is to be expected.
-        return fit.fair_cost / variance + fit.occam * min(1, fit.variance / variance) + price
-
-    @cached_property
-    def is_a_recovery(self) -> bool:
-        return bool(mobile_fraction(self.fit, self.fit.covariance))
+        return fit.fair_cost / variance + fit.occam * min(1, fit.variance / variance) + self.guess.price
 
     def value(self, name: str) -> float:
         """A number, or a map's mean."""
@@ -103,9 +97,7 @@ class Trials:
 
     def of(self, guess: Guess, budget: int, near: Trial | None = None, weights: Trial | None = None) -> Trial:
         """With `budget` coefficients, from the values of a trial `near` it, and with another's `weights`."""
-        design = Design(
-            parse(guess.text, guess.library.axes, [self.name]), self.repeats, budget, guess.fading
-        )
+        design = Design(parse(guess.text, guess.library.axes, [self.name]), self.repeats, budget)
         start = design.taken_from(near.fit.design, near.fit.theta) if near else np.zeros(design.size)
         variances = weights.fit.variances if weights else None
         return Trial(guess, Regression(design, start, REVISIONS * bool(guess.kind), variances, damped=True))
