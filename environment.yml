@@ -15,6 +15,7 @@ dependencies:
   - pandas>=2.2
   - panel>=1.9.4,<1.10
   - pint>=0.24.4
+  - psutil>=5.9
   - scipy>=1.14
   - sympy>=1.13
   - threadpoolctl>=3.5
@@ -42,7 +43,6 @@ dependencies:
   - hypothesis
   - mypy
   - nbclient
-  - psutil
   - py-pde
   - pytest
   - pytest-xdist

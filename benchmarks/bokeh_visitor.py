@@ -11,7 +11,7 @@ from bokeh.models import InputWidget
 from bokeh.models.widgets.sliders import AbstractSlider
 from tornado.ioloop import IOLoop
 
-import pdeid.ui  # noqa: F401
+import pdeid.ui.shell  # noqa: F401
 
 PATIENCE = 60  # seconds
 

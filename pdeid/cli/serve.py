@@ -35,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     def warm_up() -> None:
         for name in ("experiment", "playground"):
             TABS[name].state_class().settle()
+        TABS["playground"].state_class(mode="any").settle()
 
     threadpool_limits(1, "blas")  # The visitors' jobs already fill the cores.
     gc.freeze()  # Else each collection stops the server to go through the libraries' own objects.

@@ -1,6 +1,6 @@
 """Bars for terms and for models: the balance, each term's probability, and features against the CNN."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import holoviews as hv
 import numpy as np
@@ -21,12 +21,25 @@ def balance_plot(portrait: xr.Dataset) -> hv.Overlay:
     return _bars({"": portrait.share.values}, terms, GREEN).opts(ylabel="share, %")
 
 
-def probability_plot(probabilities: Mapping[str, xr.DataArray]) -> hv.Overlay:
-    """For each named model, the probability (term) that each term is present. Past the line, it counts."""
+def probability_plot(probabilities: Mapping[str, xr.DataArray], greyed: Collection[str] = ()) -> hv.Overlay:
+    """For each named model, the probability (term) that each term is present. Past the line, it counts.
+
+    The bars of the models named in `greyed` keep only an outline of their colour.
+    """
     terms = [TERM_LABELS[term] for term in next(iter(probabilities.values())).term.values]
     half = hv.Curve([(-0.5, 50), (len(terms) - 0.5, 50)]).opts(color=GREY, line_dash="dashed", line_width=1)
-    bars = _bars({model: values.values for model, values in probabilities.items()}, terms, behind=[half])
+    heights = {model: values.values for model, values in probabilities.items()}
+    bars = _bars(heights, terms, behind=[half], greyed=greyed)
     return bars.opts(ylabel="present, %")
+
+
+def curve_plot(curve: xr.DataArray, low: xr.DataArray, high: xr.DataArray) -> hv.Overlay:
+    """An unknown function of one argument, such as f(u), inside its band from `low` to `high`."""
+    (dim,), known = curve.dims, curve.notnull().values
+    along, line, *ends = (one.values[known] for one in (curve[curve.dims[0]], curve, low, high))
+    band = hv.Area((along, *ends), vdims=["y", "high"]).opts(color=BLUE, alpha=0.25, line_alpha=0)
+    plots = [band, hv.Curve((along, line)).opts(color=BLUE, line_width=3, framewise=True)]
+    return hv.Overlay(plots).opts(**frame(), show_grid=True, xlabel=str(dim), ylabel=f"{curve.name}({dim})")
 
 
 def transfer_plot(accuracies: Mapping[str, Mapping[int | str, float]], split: bool = False) -> hv.Overlay:
@@ -49,6 +62,7 @@ def _bars(
     colour: str = BLUE,
     behind: Sequence[hv.Element] = (),
     text: Callable[[float], str] = lambda share: f"{100 * share:.0f}",
+    greyed: Collection[str] = (),
 ) -> hv.Overlay:
     """Shares from 0 to 1 in groups, each with its percentage above it."""
     width, bars, labels = 0.84 / len(series), [], []
@@ -56,7 +70,13 @@ def _bars(
         left, percent = np.arange(len(groups)) - 0.42 + k * width, 100 * np.asarray(shares, float)
         corners = (left + 0.02, 0 * left, left + width - 0.02, np.nan_to_num(percent))
         bar = hv.Rectangles(corners, label=name, datatype=["dictionary"])
-        bars.append(bar.opts(color=MODEL_COLOURS.get(name, colour), line_alpha=0, show_legend=bool(name)))
+        own = MODEL_COLOURS.get(name, colour)
+        fill = (
+            {"fill_color": GREY, "fill_alpha": 0.25}
+            if name in greyed
+            else {"fill_color": own, "fill_alpha": 1}
+        )
+        bars.append(bar.opts(**fill, line_color=own, show_legend=bool(name)))
         labels += [
             (x + width / 2, np.nan_to_num(value) + 2, "–" if np.isnan(value) else text(share))
             for x, value, share in zip(left, percent, shares, strict=True)

@@ -76,6 +76,11 @@ class Job(param.Parameterized):
         self._inbox.clear()
         self.param.update(running=False, stale=self.stale or bool(message), message=message, ended=True)
 
+    def outdate(self) -> None:
+        """The results belong to earlier settings, and there is nothing yet to start on."""
+        self.cancel()
+        self.stale = True
+
     def wait(self) -> None:
         """Block until the work has ended and its results are set."""
         while self._thread:

@@ -15,7 +15,7 @@ import param
 from pdeid.errors import InputError
 from pdeid.ui.tab import State
 
-MAX_LENGTH = 12_000
+MAX_LENGTH = 20_000
 THEMES = ("auto", "light", "dark")
 
 

@@ -72,7 +72,7 @@ def test_the_quiz_hides_the_answer_until_the_guess(visit):
     expect(card(page, "Mystery movie 2 of 8")).to_be_visible()
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
-    page.get_by_role("button", name="Explore").click()
+    page.get_by_role("button", name="The eight").click()
     enter(page, "Seed", "9")
     page.get_by_role("button", name="Quiz", exact=True).click()
     page.wait_for_url("**seed=9&mode=quiz**")
@@ -89,7 +89,7 @@ def test_the_quiz_ends_and_undo_takes_back_a_scene_and_a_clearing(visit):
     page.get_by_role("button", name="New quiz").click()
     expect(card(page, "Mystery movie 1 of 8")).to_be_visible()
 
-    page.get_by_role("button", name="Explore").click()
+    page.get_by_role("button", name="The eight").click()
     verdict = page.locator("[data-figure=verdict]")
     expect(verdict).to_contain_text("equation 3, Laplace")
     page.get_by_role("button", name="Pond").click()

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, run_cell, slider
+from tests.browser.driving import card, enter, run_cell, slider
 
 
 def test_each_tab_works_alone_in_a_cell(lab):
@@ -18,6 +18,13 @@ def test_each_tab_works_alone_in_a_cell(lab):
     slider(page, "Drag d").press("PageUp")
     expect(page.locator("[data-figure=verdict]")).to_contain_text("equation 7")
     expect(card(page, "Term probabilities").locator("canvas").first).to_be_visible()
+
+    page.get_by_role("button", name="Any equation").click()
+    expect(page.locator("[data-figure=rediscovery]")).to_contain_text("Rediscovered: Fisher")
+    enter(page, "Equation to run", "u_t = lap(u) + g*(u - u**3)")
+    expect(page.locator("[data-figure=rediscovery]")).to_contain_text("Rediscovered: Allen")
+    enter(page, "g", "0")
+    expect(page.locator("[data-figure=rediscovery]")).to_contain_text("Rediscovered: diffusion")
 
     show("cnn", "samples=4&train=false")
     page.get_by_label("Held-out equation").select_option(index=2)

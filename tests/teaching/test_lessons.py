@@ -14,6 +14,7 @@ from pdeid.ui.lessons.state import STEPS, LessonsState
 from pdeid.ui.lessons.view import VIEWS
 from pdeid.ui.lessons.words import UNUSUAL, outcome
 from pdeid.ui.parts import Card
+from pdeid.ui.playground.typed.presets import preset_for
 
 
 def figures_beside(state):
@@ -50,6 +51,10 @@ def test_a_step_shows_what_it_claims(lesson, place):
     # "Or more" must hold to the slider's end. The CNN's would take minutes.
     for name in set(step.action) & set(SLIDERS) - {"samples"}:
         setattr(state.stage, name, state.stage.param[name].bounds[1])
+        assert holds(step.after, state.wait().readings), state.readings
+    if values := step.action.get("values"):
+        *_, name = values
+        state.stage.values = values | {name: preset_for(state.stage.equation).sliders[name][-1]}
         assert holds(step.after, state.wait().readings), state.readings
     state.close()
 

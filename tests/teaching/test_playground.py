@@ -1,5 +1,6 @@
 """The Playground's state, without a browser."""
 
+import holoviews as hv
 import numpy as np
 import pytest
 import xarray as xr
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 
 import pdeid
 from pdeid.equations import EQUATIONS
+from pdeid.plots.style import GREY
 from pdeid.simulation.scenery import painted, walled
 from pdeid.ui.playground import words
+from pdeid.ui.playground.panels import PANELS
 from pdeid.ui.playground.quiz import mystery
 from pdeid.ui.playground.scene import EDGES, MOST_PAINT, SETTINGS_OF_SCENES
 from pdeid.ui.playground.script import script
@@ -76,6 +79,18 @@ def test_a_setting_with_no_movie_gets_a_sentence_and_recovers(chosen, reason):
     state.param.update(SQUARE, e=1)
     assert state.wait().found.equation == 5
     assert not (state.movie_job.message or state.features_job.stale)
+
+
+def test_the_bars_of_a_pipeline_are_grey_where_it_never_saw_such_a_movie():
+    def fills(state):
+        bars = PANELS["terms"][2](state.wait().predictions).traverse(specs=hv.Rectangles)
+        return [bar.opts.get("style").kwargs["fill_color"] == GREY for bar in bars]
+
+    state = PlaygroundState(**SQUARE)
+    assert (fills(state), words.terms_note(state.predictions)) == ([False, False], "")
+    state.choose_scene("Pond")
+    assert fills(state) == [True, False]
+    assert "never saw such a movie" in words.terms_note(state.predictions)
 
 
 def test_the_brush_paints_where_it_is_dragged():

@@ -12,6 +12,8 @@ from pdeid.ui.lessons.readings import Readings
 Claim = dict[str, list[float]]
 # These may be raised further than a step asks.
 SLIDERS = ("e", "d", "c", "bx", "by", "noise", "samples")
+# These are the reader's own work, so any change counts.
+FREE = ("trial", "patches")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,12 @@ class Step:
     panels: list[str] = field(default_factory=list)  # The Playground's, beside its movie.
 
     def is_done(self, settings: dict[str, Any]) -> bool:
-        return all(_reached(name, settings[name], wanted) for name, wanted in self.action.items())
+        return all(
+            settings[name] not in (self.settings[name], "")
+            if name in FREE
+            else _reached(name, settings[name], wanted)
+            for name, wanted in self.action.items()
+        )
 
     def explained(self, readings: Readings) -> str:
         return re.sub("«(.*?)»", lambda name: readings["shown"][name[1]], self.explanation)
@@ -44,6 +51,9 @@ class Lesson:
 
 
 def _reached(name: str, value: Any, wanted: Any) -> bool:
+    if name == "values":  # A typed equation's sliders. The last is the one to raise.
+        *_, raised = wanted
+        return value.get(raised, 0) >= wanted[raised]
     if name in SLIDERS:
         return value >= wanted - 1e-9  # A browser's steps of 0.1 may fall just short.
     return set(value) == set(wanted) if isinstance(wanted, list) else value == wanted

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
 from pdeid.equations import TERMS
 from pdeid.features import extract_features
@@ -18,13 +19,17 @@ from pdeid.ui.cnn.work import commonest
 from pdeid.ui.experiment.state import ExperimentState
 from pdeid.ui.experiment.words import terms_right
 from pdeid.ui.playground.state import PlaygroundState
+from pdeid.ui.playground.typed import words
+from pdeid.ui.playground.typed.trial import Attempt
 
 Readings = dict[str, Any]
 
 
 def _playground(state: PlaygroundState) -> Readings:
-    if message := state.movie_job.message or state.features_job.message:
-        return {"obstacle": message}
+    if state.problem:
+        return {"obstacle": state.problem}
+    if state.typed:
+        return _typed(state)
     if state.u is None or state.features_job.running or state.features_job.stale or not state.predictions:
         return {}
     u, x, curves = np.nan_to_num(state.u.values), state.u.x.values, state.portrait
@@ -35,8 +40,8 @@ def _playground(state: PlaygroundState) -> Readings:
     crests = x[across[:middle].argmax()], x[middle + across[middle:].argmax()]
     ripple = extract_features(state.u.thin(x=2, y=2), "amplitude").isel(sample=0).to_series()
     paper, balance = (each.probability.to_series() for each in state.predictions.values())
-    true, found = state.scene.coefficients._asdict(), state.found.coefficients
-    leading = true[state.scene.equation.coefficients[0]]
+    true, found = state.take.scene.coefficients._asdict(), state.found.coefficients
+    leading = true[state.take.scene.equation.coefficients[0]]
     models = {"paper": paper, "balance": balance}
     present = {f"{name}_{term}": model[term] for name, model in models.items() for term in TERMS}
     shown = {name: f"{probability:.0%}" for name, probability in present.items()}
@@ -59,6 +64,47 @@ def _playground(state: PlaygroundState) -> Readings:
         **present,
         "equation": state.found.equation or 0,
         "c_error": abs(found["c"] * leading / true["c"] - 1) if found else np.nan,
+    }
+
+
+def _typed(state: PlaygroundState) -> Readings:
+    if state.found is None or (state.trial and (state.trial_job.stale or not state.attempt)):
+        return {}
+    result = state.rediscovery
+    shown = {"measured": words.measured(result), "map_error": words.map_error(result)}
+    readings = {
+        "equation": state.found.equation or 0,
+        "rediscovered": result.right,
+        "among_rivals": result.among_rivals,
+        "measured": result.coverage,
+        "map_error": result.map_error,
+    }
+    return (
+        readings | _trial(state.attempt, next(iter(state.u.values())), shown)
+        if state.trial
+        else readings | {"shown": shown}
+    )
+
+
+def _trial(attempt: Attempt, u: xr.DataArray, shown: dict[str, str]) -> Readings:
+    model, left = attempt.model, attempt.residual
+    if "field" in left.dims or "t" not in left.dims:  # A link has put a quite different equation in place.
+        return {"obstacle": "This step is about one field that moves."}
+    u = u.interp_like(left)
+    curve: Any = next((one[one.notnull()] for one in attempt.functions.values() if one.ndim == 1), None)
+    arched = curve is not None and curve.size > 0
+    return {
+        "shown": shown | {"misfit": words.misfit(model)},
+        "misfit": model.misfit,
+        "holds": model.holds,
+        "c": float(np.mean(model.parameters.get("c", np.nan))),
+        # The residual's mean at a colony's rim and in its middle, as a share of its standard deviation.
+        "rims": float(left.where((u > 0.1) & (u < 0.5)).mean() / left.std()),
+        "middles": float(left.where(u > 0.9).mean() / left.std()),
+        "maps": sum(one.ndim == 2 for one in attempt.functions.values()),
+        # Where the curve is highest, and its larger end as a share of that height.
+        "summit": float(curve.idxmax()) if arched else np.nan,
+        "feet": float(abs(curve[[0, -1]]).max() / curve.max()) if arched else np.nan,
     }
 
 

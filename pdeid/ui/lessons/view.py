@@ -94,8 +94,9 @@ class LessonsTab(Tab):
         view, controls = self._stages[step.tab]
         if isinstance(view, PlaygroundTab):
             view.show_panels(step.panels)
+            view.show_only(step.action.keys() - controls.keys())  # A brush, which lies in its card.
         self._sidebar.reveal("title")
-        self._action.objects = [controls[name] for name in step.action]
+        self._action.objects = [controls[name] for name in step.action if name in controls]
         count = f'<span class="soft">{place}&nbsp;of&nbsp;{len(LESSONS[lesson].steps)}</span>'
         self._intro.object = markdown(step.intro)
         self._title.object = f"<h2>{step.title} {count}</h2>"

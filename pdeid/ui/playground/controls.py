@@ -1,6 +1,7 @@
 """The Playground's controls: for exploring, for the quiz, and for the brush."""
 
 from functools import partial
+from typing import Any
 
 import panel as pn
 from panel.viewable import Viewable
@@ -11,7 +12,8 @@ from pdeid.ui.inputs import control, number_box
 from pdeid.ui.layout import line
 from pdeid.ui.parts import heading, short_name, typeset
 from pdeid.ui.playground import words
-from pdeid.ui.playground.scene import SETTINGS_OF_SCENES
+from pdeid.ui.playground.quiz import LETTERS
+from pdeid.ui.playground.scene import SETTINGS_OF_SCENES, Scene
 from pdeid.ui.playground.state import PlaygroundState
 from pdeid.ui.tab import follow
 
@@ -25,7 +27,7 @@ def exploring(state: PlaygroundState) -> dict[str, Viewable]:
     scenes = {name: partial(state.choose_scene, name) for name in SETTINGS_OF_SCENES}
 
     def is_equation(label: str) -> bool:
-        return state.mode == "explore" and state.scene.equation == equations[label]
+        return isinstance(scene := state.scene, Scene) and scene.equation == equations[label]
 
     def is_scene(name: str) -> bool:
         return all(getattr(state, key) == value for key, value in SETTINGS_OF_SCENES[name].items())
@@ -39,7 +41,12 @@ def exploring(state: PlaygroundState) -> dict[str, Viewable]:
         "edges": control(setting.edges, css_classes=["half"]),
         "grid": control(setting.grid, css_classes=["half"]),
         "duration": slider(setting.duration),
-        "noise": slider(setting.noise, percent=True, css_classes=["half"]),
+    }
+
+
+def noising(state: PlaygroundState) -> dict[str, Viewable]:
+    return {
+        "noise": control(state.param.noise, live=True, percent=True, margin=(2, 12), css_classes=["half"]),
         "seed": number_box(state, "seed", css_classes=["half"]),
     }
 
@@ -47,6 +54,9 @@ def exploring(state: PlaygroundState) -> dict[str, Viewable]:
 def quizzing(state: PlaygroundState) -> Viewable:
     standing = pn.pane.HTML(margin=(8, 12), sizing_mode="stretch_width")
     guess = control(state.param.guess, styles={"font-size": "18px", "line-height": "1.8"})
+    task: Any = heading("")
+    picks = {letter: partial(setattr, state, "pick", number) for number, letter in enumerate(LETTERS, 1)}
+    pick: Any = shortcuts(state, picks, lambda letter: state.pick == LETTERS.index(letter) + 1)
     # Two buttons that keep their places, so that a double click does no more than a single one.
     check = button(
         "Check my guess", state.hand_in, color="primary", css_classes=["tight"], styles={"flex": "4 1 0"}
@@ -59,27 +69,31 @@ def quizzing(state: PlaygroundState) -> Viewable:
 
     def show() -> None:
         standing.object = words.standing(state.score, len(state.answers), state.over)
-        guess.disabled = check.disabled = not state.secret
+        guess.visible, pick.visible = not state.typed, state.typed
+        task.object = "Pick its equation" if state.typed else "Tick the terms that it has"
+        for choice in (guess, *pick):
+            choice.disabled = not state.secret
+        check.disabled = not state.secret or (state.typed and not state.pick)
         explore.disabled = state.secret
         onward.disabled, again.visible = state.secret or state.over, state.over
 
-    follow(state, ["mode", "question", "answers", "quiz_seed"], show)
+    follow(state, ["mode", "question", "answers", "quiz_seed", "level", "pick"], show)
     return pn.Column(
-        *(heading("Tick the terms that it has"), guess, line(check, onward, margin=(4, 12)), explore),
+        *(control(state.param.level), task, guess, pick, line(check, onward, margin=(4, 12)), explore),
         *(standing, again, number_box(state, "quiz_seed")),
         sizing_mode="stretch_width",
     )
 
 
-def brushes(state: PlaygroundState) -> pn.Row:
+def brushes(state: PlaygroundState, on_map: bool = False) -> pn.Row:
     actions: dict[str, Action] = {
-        "Dab": state.add_dab,
-        "Undo": state.undo,
-        "Clear": state.clear,
+        "Dab": partial(state.add_dab, on_map),
+        "Undo": partial(state.undo, on_map),
+        "Clear": partial(state.clear, on_map),
     }
     return line(
         control(
-            state.param.brush,
+            state.param.map_brush if on_map else state.param.brush,
             pn.widgets.RadioButtonGroup,
             margin=0,
             css_classes=["tight"],

@@ -16,7 +16,8 @@ from pdeid.ui.playground.state import PlaygroundState
 
 
 def _probabilities(predictions: Mapping[str, xr.Dataset]) -> Any:
-    return probability_plot({name: prediction.probability for name, prediction in predictions.items()})
+    probabilities = {name: prediction.probability for name, prediction in predictions.items()}
+    return probability_plot(probabilities, greyed=words.strangers(predictions))
 
 
 # A panel's title, the state's result that it shows, its plot of that, and its note on that.
@@ -26,7 +27,7 @@ PANELS: dict[str, tuple[str, str, Callable[[Any], Any], Callable[[Any], str]]] =
     "motion": ("Motion", "portrait", motion_plot, words.motion_note),
     "symmetry": ("Symmetry", "portrait", symmetry_plot, words.symmetry_note),
     "balance": ("Balance of terms", "portrait", balance_plot, lambda _: ""),
-    "terms": ("Term probabilities", "predictions", _probabilities, lambda _: ""),
+    "terms": ("Term probabilities", "predictions", _probabilities, words.terms_note),
 }
 
 

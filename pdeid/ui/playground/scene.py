@@ -90,8 +90,7 @@ class Scene:
     def strokes(self, brush: str) -> list[list[int]]:
         if brush != "wall" and self.equation.steady:  # It has no start.
             return []
-        found = re.findall(f"{BRUSHES[brush]}([0-9,]+)", self.paint)
-        return [[int(number) for number in stroke.split(",")] for stroke in found]
+        return strokes_in(self.paint, brush)
 
     def simulated(self, **changes: Any) -> xr.DataArray:
         """The movie without its noise."""
@@ -109,6 +108,11 @@ class Scene:
         if np.isnan(u.values[0]).all():
             raise InputError("The walls cover the whole square. Undo a stroke, or clear them.")
         return u
+
+
+def strokes_in(painting: str, brush: str) -> list[list[int]]:
+    found = re.findall(f"{BRUSHES[brush]}([0-9,]+)", painting)
+    return [[int(number) for number in stroke.split(",")] for stroke in found]
 
 
 def stroke_text(brush: str, points: list[list[float]]) -> str:

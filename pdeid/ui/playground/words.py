@@ -1,5 +1,6 @@
 """The Playground's sentences. Those with tags in them are HTML."""
 
+from collections.abc import Mapping
 from html import escape
 
 import numpy as np
@@ -14,6 +15,7 @@ from pdeid.ui.playground.work import Take
 # A larger change on the neighbouring solver grid shows to the eye.
 UNDER_RESOLVED = 0.08
 
+TOO_FINE = "⚠ Under-resolved: the field grows details too fine for the grid. Try a smaller square."
 CLUES = r"""
 <p>The left and bottom edges are raised at once. Which terms shape what follows?</p>
 <p><b>$u_{tt}$</b> gives the field inertia. Does a sharp front march on at one speed?</p>
@@ -99,6 +101,17 @@ def brush_note(take: Take | None, brush: str, remark: str) -> str:
     if take and take.scene.equation.steady and brush != "wall":
         return remark or "A steady field has no start: only walls count."
     return remark or ("Drag on it to build a wall." if brush == "wall" else "Drag on it to paint the start.")
+
+
+def strangers(predictions: Mapping[str, xr.Dataset]) -> list[str]:
+    """The pipelines to which this movie is not familiar."""
+    return [name for name, prediction in predictions.items() if not prediction.familiar]
+
+
+def terms_note(predictions: Mapping[str, xr.Dataset]) -> str:
+    return ("", "The grey one never saw such a movie.", "Neither ever saw such a movie.")[
+        len(strangers(predictions))
+    ]
 
 
 def signal_note(portrait: xr.Dataset) -> str:

@@ -54,11 +54,11 @@ def take(scene: Scene, progress: Progress) -> Updates:
         u = clean + scene.noise * spread * np.random.default_rng(scene.seed).standard_normal(clean.shape)
     limits = np.nanmin(u.values), np.nanmax(u.values)
     # Every third frame makes a loop of under six seconds.
-    shown = movie(u[::3], limits=limits) | {"colours": _colours(limits, spread)}
+    shown = movie(u[::3], limits=limits) | {"colours": colours(limits, spread)}
     return {"take": Take(scene, u, shown, identify(u), other_refine, change)}
 
 
-def _colours(limits: tuple[float, float], spread: float) -> str:
+def colours(limits: tuple[float, float], spread: float) -> str:
     """The player's palette, with more of it spent near zero: a drop's ripples are far lower than the drop."""
     stretched = np.arcsinh(np.linspace(*limits, LEVELS) / (2 * spread or 1))
     shares = (stretched - stretched[0]) / (np.ptp(stretched) or 1)

@@ -1,0 +1,1 @@
+"""The Playground with any equation. `sketch`, `rediscovery` and `trial` run in worker processes."""

@@ -1,0 +1,107 @@
+"""A typed equation's jobs. Whatever reads a visitor's text runs in a worker process, on a budget."""
+
+import pickle
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from threading import Semaphore
+from typing import Any
+
+import xarray as xr
+
+from pdeid.cache import shared
+from pdeid.errors import InputError
+from pdeid.inference.tolerances import MOST_MISFIT
+from pdeid.threads import Progress
+from pdeid.ui.jobs import Updates
+from pdeid.ui.player import movie
+from pdeid.ui.playground.typed.rediscovery import rediscovered, rehearse
+from pdeid.ui.playground.typed.sketch import Film, Sketch, filmed, names_in
+from pdeid.ui.playground.typed.trial import Attempt, attempted
+from pdeid.ui.playground.work import colours
+from pdeid.ui.workers import Call, Workers
+
+READING_SECONDS, SECONDS = 1, 10
+KEPT_BYTES = 60_000_000
+
+_workers = Workers(rehearse)
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    sketch: Sketch
+    film: Film
+    movies: dict[str, dict[str, Any]]  # By field.
+
+
+class Crew:
+    """One page's use of the workers. It has two at most, so that there is always one for the others."""
+
+    def __init__(self) -> None:
+        self._turns = Semaphore(2)
+
+    def read(self, equation: str, progress: Progress) -> Updates:
+        return {"names": self._run(equation, partial(names_in, equation), READING_SECONDS, progress)}
+
+    def shoot(self, sketch: Sketch, progress: Progress) -> Updates:
+        try:
+            self.read(sketch.equation, progress)
+            film = self._run(sketch, partial(filmed, sketch), SECONDS, progress)
+        except InputError as error:
+            raise _in_one_line(error) from None
+        movies = {str(name): _packed(one) for name, one in film.u.items()}
+        return {"shot": Shot(sketch, film, movies)}
+
+    def judge(self, shot: Shot, progress: Progress) -> Updates:
+        call = partial(rediscovered, shot.sketch, shot.film)
+        return {"rediscovery": self._run((shot.sketch,), call, SECONDS, progress)}
+
+    def attempt(self, equation: str, shot: Shot, progress: Progress) -> Updates:
+        try:
+            call = partial(attempted, equation, shot.film.u)
+            return {"attempt": self._run((shot.sketch, equation), call, SECONDS, progress)}
+        except InputError as error:
+            raise _in_one_line(error) from None
+
+    def _run(self, key: Hashable, call: Call, seconds: float, progress: Progress) -> Any:
+        with self._turns:
+            progress(0)  # The settings may have moved on during the wait.
+            value, refusal = _outcome(key, call, seconds, progress)
+        if refusal:
+            raise InputError(refusal)
+        return value
+
+
+@shared(most=KEPT_BYTES, size=lambda kept: 10_000 + len(pickle.dumps(kept)), key=lambda key, *_: key)
+def _outcome(key: Hashable, call: Call, seconds: float, progress: Progress) -> tuple[Any, str]:
+    """A refusal is kept too, so a class that opens one costly link spends its budget once."""
+    try:
+        return _workers.run(call, seconds, partial(progress, 0)), ""
+    except InputError as error:
+        return None, str(error)
+
+
+def _in_one_line(error: InputError) -> InputError:
+    """Without the lines that point at a place in the text."""
+    return InputError(str(error).partition("\n")[0])
+
+
+def _packed(u: xr.DataArray) -> dict[str, Any]:
+    low, high = (float(f"{end:.9g}") for end in (u.min(), u.max()))  # Equal ends have a middle of 0.
+    packed = movie(u, limits=(low, high))
+    # Only a field that swings about zero has ripples there to bring out.
+    return packed | {"colours": colours((low, high), float(u.std()))} if low < 0 < high else packed
+
+
+def attempt_movies(attempt: Attempt) -> list[dict[str, Any]]:
+    """The residual, paler the less the equation misfits, and any maps."""
+    residual = attempt.residual
+    each = residual.groupby("field") if "field" in residual.dims else [("", residual)]
+    paler = max(1, MOST_MISFIT / max(attempt.model.misfit or 0, 1e-3))
+    return [
+        *(
+            movie(one.squeeze(), f"left over {name}", (0, paler * float(abs(one).max())), diverging=True)
+            for name, one in each
+        ),
+        *(movie(one, name) for name, one in attempt.functions.items() if set(one.dims) == {"x", "y"}),
+    ]
