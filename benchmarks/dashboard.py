@@ -12,7 +12,7 @@ import psutil
 from playwright.sync_api import expect
 
 from benchmarks.timing import row
-from tests.browser.driving import Visitor, card, chromium, serving, slider
+from tests.browser.driving import Visitor, card, chromium, enter, serving, slider
 
 MATRIX, BARS = "Leave one out", "Ablation"
 
@@ -115,6 +115,21 @@ def main():
             report(f"{label.lower()} slider → first confusion matrix", first, "1 s")
             report(f"{label.lower()} slider → the full study's", full, "20 s")
         expect(page.get_by_text("384 samples per equation", exact=True)).to_be_visible()
+
+        waits, labels = (
+            [],
+            {name: page.get_by_role("button", name=f"{name} study") for name in ("Wide", "Varied")},
+        )
+        for seed in repeats:
+            labels["Varied"].click()
+            enter(page, "Seed", str(1 + seed))
+            page.wait_for_url(f"**seed={1 + seed}**")
+            rest(server)
+            labels["Wide"].press("Enter")
+            waits.append([waited(page, f"{MATRIX} {stage}") for stage in ("first", "full")])
+        first, full = zip(*waits, strict=True)
+        report("wide study chosen → first confusion matrix", first, "3 s")
+        report("wide study chosen → the full study's", full)
         assert not visitor.faults, visitor.faults
 
 

@@ -1,8 +1,13 @@
-"""The accuracy figures of docs/experiments.md: 384 samples per equation, the mean of seeds 0, 1 and 2."""
+"""The accuracy figures of docs/experiments.md, as means of seeds 0, 1 and 2.
 
+python -m benchmarks.experiments [eight] [wide] [familiar]
+"""
+
+import sys
 from dataclasses import replace
 
 import numpy as np
+import xarray as xr
 
 import pdeid
 from pdeid import Study
@@ -39,7 +44,7 @@ def accuracies(study, experiment):
     return [[result.accuracy for result in seeds] for seeds in results(study, experiment)]
 
 
-def main():
+def eight():
     print(f"| held out | published | {' | '.join(SETS)} |")
     transfer = results(Study(), pdeid.leave_one_out)
     for number, equation in EQUATIONS.items():
@@ -55,5 +60,38 @@ def main():
     show("41² against 161², by equation", differences.T)
 
 
+def wide():
+    """3,072 movies a seed, as in the paper's study."""
+    studies = [Study.wide(samples=96, seed=seed) for seed in range(3)]
+    show("`Study.wide()`", accuracies(studies[0], pdeid.leave_one_out))
+    curves = [pdeid.transfer(study_features(each, ["balance"]), seed=each.seed) for each in studies]
+    print(f"| equations trained on | {' | '.join(map(str, curves[0].seen.values))} |")
+    show("mean", np.transpose(curves))
+    show("worst choice", np.min([curve.lowest for curve in curves], axis=0))
+
+
+def familiar():
+    """Pipelines trained on 32 samples per equation, asked about movies of other seeds."""
+    noise = xr.DataArray(
+        np.random.default_rng(0).normal(size=(200, 500, 21, 21)), dims=("sample", "t", "x", "y")
+    )
+    studies = {"paper": Study(), "varied": Study.varied(), "clean varied": Study.varied(noise=0)}
+    asked = {
+        name: study_features(replace(each, samples=96, seed=1), FAMILIES) for name, each in studies.items()
+    }
+    further = study_features(Study.wide(samples=96, seed=1), FAMILIES)
+    asked |= {"9–32": further[further.equation > 8], "noise": pdeid.extract_features(noise, FAMILIES)}
+    print(f"| trained on | {' | '.join(asked)} |")
+    for name, families in (("paper", "paper"), ("varied", "balance")):
+        pipeline = pdeid.train(study_features(replace(studies[name], samples=32), SETS[families]))
+        show(f"{name}, {families}", [pipeline.predict(each).familiar.values for each in asked.values()])
+
+
+def main(names=()):
+    for part in (eight, wide, familiar):
+        if not names or part.__name__ in names:
+            part()
+
+
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

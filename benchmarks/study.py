@@ -22,6 +22,15 @@ def main():
             job = f"{label} families, {8 * samples:,} movies in memory"
             row(job, f"{seconds:.2f} s, {seconds / one_sum:.1f} sums", f"{target} sums")
 
+    for label, other in (("varied", pdeid.Study.varied(samples=32)), ("wide", pdeid.Study.wide(samples=8))):
+        simulating = best_of(pdeid.make_dataset(other).compute, repeats=3)
+        dataset = pdeid.make_dataset(other).compute()
+        measuring = best_of(partial(pdeid.extract_features, dataset, ["balance"]), repeats=3)
+        row(
+            f"256 samples of the {label} study",
+            f"{simulating:.2f} s to simulate, {measuring:.2f} s for `balance`",
+        )
+
     for points, frames in ((21, 500), (256, 200)):
         wave = partial(pdeid.simulate, e=1, initial=hill, nx=points, ny=points, frames=frames)
         row(f"`simulate`, a wave of {points} × {points} × {frames}", f"{best_of(wave, repeats=2):.2f} s")

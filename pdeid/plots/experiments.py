@@ -1,4 +1,4 @@
-"""The experiments' results: confusion matrix, ablation, importance, robustness."""
+"""The experiments' results: confusion matrix, ablation, importance, robustness, transfer."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 from bokeh.palettes import interp_palette
 
-from pdeid.equations import EQUATIONS
+from pdeid.equations import ALL_EQUATIONS, EQUATIONS, FURTHER
 from pdeid.plots.style import BLUE, CYCLE, GREEN, GREY, ORANGE, frame, in_percent, ticks
 
 RIGHT = np.array(interp_palette(("#d3e7f5", "#005c96"), 101))
 WRONG = np.array(interp_palette(("#ffd9a8", "#b34400"), 101))
-EMPTY = "#8793a322"
+EMPTY, EMPTY_TOO = "#8793a322", "#8793a344"
 
 MODEL_LABELS = {
     "u_tt": "uₜₜ",
@@ -21,6 +21,8 @@ MODEL_LABELS = {
     "convection": "B·∇u",
     "eight_class": "eight\nclasses",
 }
+# With further terms the columns are narrower.
+NARROWER = {"u_t": "uₜ, no\nuₜₜ", "eight_class": "one\nfor all"} | {term: term[:5] for term in FURTHER}
 PROTOCOL_LABELS = {"leave_one_out": "leave-one-out", "split": "80/20 split"}
 ROBUSTNESS_LABELS = {
     "noise": "noise, % of the field's standard deviation",
@@ -32,16 +34,20 @@ ROBUSTNESS_LABELS = {
 def confusion_plot(confusion: xr.DataArray, marked: tuple[int, ...] = ()) -> hv.Overlay:
     """Counts, shaded by their share of the row: blue if right, orange if wrong.
 
-    Equation n lies at n − 1 on both axes. `marked` outlines one (true, predicted) cell.
+    The equations lie at 0, 1, … on both axes. More than eight lie in chequered blocks of eight, and only the
+    wrong cells have their counts. `marked` outlines one (true, predicted) cell.
     """
-    counts = confusion.transpose("true", "predicted").values
+    counts, numbers = confusion.transpose("true", "predicted").values, confusion.true.values
+    few, block = len(numbers) == len(EQUATIONS), np.arange(len(numbers)) // len(EQUATIONS)
+    right = np.eye(len(counts), dtype=bool)
     percent = np.rint(100 * counts / counts.sum(axis=1, keepdims=True).clip(min=1)).astype(int)
-    fill = np.where(np.eye(len(counts), dtype=bool), RIGHT[percent], WRONG[percent])
-    outlined = np.zeros(counts.shape, dtype=bool)
-    if marked:
-        outlined[marked[0] - 1, marked[1] - 1] = True
-    return _table(counts.astype(str), fill, percent, counts > 0, outlined).opts(
-        **frame(xticks=ticks(EQUATIONS), yticks=ticks(EQUATIONS.values())),
+    # A small cell needs a stronger colour to be seen.
+    fill = np.where(right, RIGHT[percent], WRONG[percent if few else percent.clip(min=30)])
+    fill = np.where(counts > 0, fill, np.where((block[:, None] + block) % 2, EMPTY_TOO, EMPTY))
+    text = np.where((counts > 0) & (few | ~right), counts.astype(str), "")
+    outlined = np.outer(*(numbers == number for number in marked or (0, 0)))
+    return _table(text, fill, percent, outlined, "14px" if few else "11px").opts(
+        **frame(xticks=ticks(numbers)[:: 1 if few else 4], yticks=ticks(ALL_EQUATIONS[n] for n in numbers)),
         xlabel="predicted equation",
         ylabel="true equation",
     )
@@ -50,30 +56,30 @@ def confusion_plot(confusion: xr.DataArray, marked: tuple[int, ...] = ()) -> hv.
 def importance_plot(importance: xr.DataArray) -> hv.Overlay:
     """Each family's share of each model's gain."""
     shares = importance.transpose("family", "model").fillna(0)
-    percent = np.rint(100 * shares.values).astype(int)
-    models = [MODEL_LABELS[model] for model in shares.model.values]
-    text = np.char.add(percent.astype(str), "%")
-    return _table(
-        text, RIGHT[percent], percent, percent > 0, np.zeros(percent.shape, dtype=bool), "13px"
-    ).opts(**frame(xticks=ticks(models), yticks=ticks(shares.family.values)), xlabel="", ylabel="")
+    percent, few = np.rint(100 * shares.values).astype(int), shares.model.isin(list(MODEL_LABELS)).all()
+    models = [(MODEL_LABELS if few else MODEL_LABELS | NARROWER)[model] for model in shares.model.values]
+    text = np.where(percent > 0, np.char.add(percent.astype(str), "%"), "")
+    fill, outlined = np.where(percent > 0, RIGHT[percent], EMPTY), np.zeros(percent.shape, dtype=bool)
+    return _table(text, fill, percent, outlined, "13px" if few else "11px").opts(
+        **frame(xticks=ticks(models), yticks=ticks(shares.family.values)), xlabel="", ylabel=""
+    )
 
 
 def _table(
     text: np.ndarray,
     fill: np.ndarray,
     percent: np.ndarray,
-    filled: np.ndarray,
     outlined: np.ndarray,
-    font: str = "14px",
+    font: str,
 ) -> hv.Overlay:
     """A grid of shaded, labelled cells with row 0 at the top."""
     y, x = np.indices(text.shape).reshape(2, -1)
-    colours = np.where(filled, fill, EMPTY).ravel()
     cells = hv.Rectangles(
-        (x - 0.47, y - 0.46, x + 0.47, y + 0.46, colours, outlined.ravel() * 1.0), vdims=["fill", "outline"]
+        (x - 0.47, y - 0.46, x + 0.47, y + 0.46, fill.ravel(), outlined.ravel() * 1.0),
+        vdims=["fill", "outline"],
     ).opts(fill_color="fill", line_alpha="outline", line_color=GREEN, line_width=4, apply_ranges=False)
     ink = np.where(percent > 55, "#ffffff", "#17202c").ravel()
-    labels = hv.Labels((x, y, np.where(filled, text, "").ravel(), ink), vdims=["text", "ink"])
+    labels = hv.Labels((x, y, text.ravel(), ink), vdims=["text", "ink"])
     labels.opts(text_color="ink", text_font_size=font, text_font_style="bold", framewise=True)
     rows, columns = text.shape
     return (cells * labels).opts(xlim=(-0.5, columns - 0.5), ylim=(-0.5, rows - 0.5), invert_yaxis=True)
@@ -124,4 +130,29 @@ def robustness_plot(robustness: xr.Dataset, against: str = "noise") -> hv.Overla
         ylim=(0, 105),
         xlabel=ROBUSTNESS_LABELS[against],
         ylabel="accuracy, %",
+    )
+
+
+def seen_plot(transfer: xr.DataArray) -> hv.Overlay:
+    """The accuracy on unseen equations against the number seen, at even steps, from `pdeid.transfer`."""
+    steps = np.arange(transfer.size)
+    mean, lowest, highest = (100 * each.values for each in (transfer, transfer.lowest, transfer.highest))
+    floor = min(80, 20 * int(lowest.min() / 20))
+    room = (100 - floor) / 50
+    numbers = hv.Labels(
+        [(step, 100 + room, in_percent(share / 100)) for step, share in enumerate(mean)], vdims="text"
+    )
+    numbers.opts(text_font_size="13px", text_font_style="bold", text_color=GREY, text_baseline="bottom")
+    band = hv.Area((steps, lowest, highest), vdims=["low", "high"]).opts(
+        color=BLUE, fill_alpha=0.2, line_alpha=0
+    )
+    line = hv.Curve((steps, mean)).opts(color=BLUE, line_width=3, framewise=True)
+    return (band * line * hv.Scatter((steps, mean)).opts(color=BLUE, size=9) * numbers).opts(
+        **frame(
+            xticks=ticks(transfer.seen.values), yticks=np.linspace(floor, 100, 5).tolist(), show_grid=True
+        ),
+        xlim=(-0.5, len(steps) - 0.5),
+        ylim=(floor, 100 + 5 * room),
+        xlabel="equations trained on",
+        ylabel="right on the others, %",
     )

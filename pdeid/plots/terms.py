@@ -9,7 +9,14 @@ import xarray as xr
 from pdeid.equations import EQUATIONS
 from pdeid.plots.style import BLUE, GREEN, GREY, ORANGE, frame, in_percent, ticks
 
-TERM_LABELS = {"u_tt": "uₜₜ", "u_t": "uₜ", "laplacian": "∇²u", "convection": "B·∇u"}
+TERM_LABELS = {
+    "u_tt": "uₜₜ",
+    "u_t": "uₜ",
+    "laplacian": "∇²u",
+    "convection": "B·∇u",
+    "decay": "k·u",
+    "anisotropy": "anisotropy",
+}
 # A model keeps its colour from one plot to the next.
 MODEL_COLOURS = {"balance": GREEN, "CNN": ORANGE}
 SEEN = "seen"

@@ -131,11 +131,14 @@ def shown_counts(page, counts):
     eventually(page, lambda: plotted(page, "Leave one out", "text"), cells)
 
 
-def click_cell(page, true, predicted):
+def click_cell(page, true, predicted, equations=8):
     matrix = card(page, "Leave one out").locator(".bk-events")
     box = matrix.bounding_box()
     matrix.click(
-        position={"x": box["width"] * (predicted - 0.5) / 8, "y": (box["height"] - 44) * (true - 0.5) / 8}
+        position={
+            "x": box["width"] * (predicted - 0.5) / equations,
+            "y": (box["height"] - 44) * (true - 0.5) / equations,
+        }
     )
 
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import pdeid
 from pdeid.equations import EQUATIONS
+from pdeid.plots.style import in_percent
 from tests.browser.driving import (
     alert,
     card,
@@ -117,3 +118,27 @@ def test_controls_show_what_is_used_and_a_click_opens_its_own_cell(visit):
     click_cell(page, 2, 3)
     expect(alert(page, "Only equation 7 is held out")).to_be_visible()
     expect(page.get_by_label("True equation")).to_have_value("2 convection-diffusion")
+
+
+def test_the_wide_study_its_curve_and_the_way_back(visit):
+    page, study = visit("?setup=wide&samples=2&noise=1"), pdeid.Study.wide(samples=2, noise=1)
+    result = library_result(study, "balance")
+    assert 0.3 < result.accuracy < 1
+    shown_counts(page, result.confusion.where(result.confusion.true != result.confusion.predicted, 0).values)
+    expect(page.locator("[data-figure=accuracy]")).to_have_text(f"{result.accuracy:.1%}")
+    curve = pdeid.transfer(library_features(study, "balance"))
+    eventually(page, lambda: plotted(page, "Transfer", "text"), [in_percent(share) for share in curve.values])
+    expect(slider(page, "Decay").first).to_be_visible()
+
+    true, predicted = 29, int(result.confusion.sel(true=29).idxmax())
+    click_cell(page, true, predicted, equations=32)
+    expect(page.get_by_label("True equation")).to_have_value("29 wave, decay, anisotropy")
+    expect(card(page, "Sample").get_by_role("row")).to_have_count(6)
+
+    page.get_by_label("Held-out equation").select_option("29 wave, decay, anisotropy")
+    page.wait_for_url("**held_out=29**")
+    page.get_by_role("button", name="Paper's study").click()
+    expect(page.get_by_label("Held-out equation")).to_have_value("each in turn")
+    expect(page.get_by_label("Held-out equation").get_by_role("option")).to_have_count(9)
+    eventually(page, lambda: len(plotted(page, "Leave one out", "text")), 64)
+    expect(slider(page, "Decay")).to_have_count(0)

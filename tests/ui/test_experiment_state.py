@@ -39,15 +39,18 @@ def test_a_first_result_comes_before_the_whole_studys(monkeypatch):
             "predicted": 3,
             "example": 2,
         },
+        {"setup": "wide", "samples": 2, "decay": (30, 40), "held_out": 20},
     ],
 )
 def test_copy_as_python_gives_what_the_screen_shows(settings):
-    state, names = ExperimentState(samples=5, **settings).wait(), {}
+    state, names = ExperimentState(**{"samples": 5} | settings).wait(), {}
     exec(state.python(), names)
     xr.testing.assert_allclose(names["result"].predictions, state.result.predictions)
     if state.detail == "families":
         xr.testing.assert_allclose(names["ablation"], state.ablation)
         xr.testing.assert_allclose(names["importance"], state.importance)
+    elif state.detail == "transfer":
+        xr.testing.assert_allclose(names["transfer"], state.transfer)
     else:
         xr.testing.assert_allclose(names["u"], state.sample.field.u)
 
@@ -58,6 +61,7 @@ def test_copy_as_python_gives_what_the_screen_shows(settings):
         ({"families": []}, "No feature family"),
         ({"damping": (300, 100)}, "is empty"),
         ({"solver_points": 21, "peclet": (8, 30)}, "too steep"),
+        ({"held_out": 20}, "only in the wide study"),
     ],
 )
 def test_impossible_settings_get_a_sentence_and_can_be_undone(settings, words):
@@ -172,3 +176,15 @@ def test_clearing_the_last_cell_that_shows_the_dashboard_stops_its_work():
     for cell, running in zip(cells, (True, False), strict=True):
         frame._cleanup(cell)
         assert board.experiment.matrix_job.running == running
+
+
+def test_the_wide_preset_sets_what_it_needs_and_takes_it_back():
+    state = ExperimentState(seed=2)
+    before = {name: getattr(state, name) for name in state.settings}
+    state.param.update(setup="wide", held_out=20, samples=129)
+    assert (state.families, state.detail, state.held_out) == (["balance"], "transfer", 20)
+    assert state.study == pdeid.Study.wide(samples=129, seed=2)
+    assert "at most 128" in state.settle().problem
+    state.setup = "paper"
+    state.stop()
+    assert {name: getattr(state, name) for name in state.settings} == before

@@ -64,7 +64,7 @@ def test_every_setting_of_every_tab_fits_in_a_link(tab):
         "peclet=[1,1e9]",
         "peclet=7",
         "peclet=[true,2]",
-        "held_out=9",
+        "held_out=33",
         "held_out=1.0",
         "families=null",
         'families=["nothing"]',

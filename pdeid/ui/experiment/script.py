@@ -8,7 +8,8 @@ from pdeid.ui.experiment.work import Trial
 
 def script(trial: Trial, detail: str, cell: tuple[int, int], example: int) -> str:
     study = trial.study
-    maker, preset = ("Study.varied", Study.varied()) if study.setup == "varied" else ("Study", Study())
+    maker = "Study.wide" if study.further else "Study.varied" if study.setup == "varied" else "Study"
+    preset = {"Study": Study(), "Study.varied": Study.varied(), "Study.wide": Study.wide()}[maker]
     chosen = {name: value for name, value in asdict(study).items() if value != getattr(preset, name)}
 
     def made(**changes: object) -> str:
@@ -34,6 +35,10 @@ def script(trial: Trial, detail: str, cell: tuple[int, int], example: int) -> st
             "in_cell = dataset.sel(sample=predictions.sample[cell].values)",
             "if cell.any():",
             f"    u = in_cell.u[{example - 1} % int(cell.sum())].compute()",
+        ],
+        "transfer": [
+            f"transfer = pdeid.transfer(features, seed={study.seed})",
+            "print(transfer.to_dataframe())",
         ],
         "robustness": [
             f"robustness = pdeid.robustness({made(samples=trial.first.samples)})",

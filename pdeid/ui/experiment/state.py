@@ -1,12 +1,13 @@
 """The Experiment tab's settings, and which work each of them calls for."""
 
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 import param
 
-from pdeid.equations import EQUATIONS
+from pdeid.equations import ALL_EQUATIONS
 from pdeid.errors import InputError
 from pdeid.features import FAMILIES, PAPER_FAMILIES
 from pdeid.plots.experiments import PROTOCOL_LABELS
@@ -15,21 +16,26 @@ from pdeid.ui.experiment import work
 from pdeid.ui.experiment.script import script
 from pdeid.ui.tab import State
 
-MOST_SAMPLES = 1024  # Per equation: one visitor must not take the whole server.
+# Per equation: one visitor must not take the whole server.
+MOST_SAMPLES, MOST_IF_WIDE = 1024, 128
 PAPER = Study()
-PRESETS = {"paper": PAPER, "varied": Study.varied()}
-RANGES = ("diffusivity", "stiffness", "damping", "peclet", "direction", "edge_value")
+PRESETS = {"paper": PAPER, "varied": Study.varied(), "wide": Study.wide()}
+# The wide study opens on as many movies as the paper's, and on what it is there to show.
+IF_WIDE = {"samples": 96, "families": ["balance"], "detail": "transfer"}
+RANGES = ("diffusivity", "stiffness", "damping", "peclet", "direction", "edge_value", "decay", "anisotropy")
 PRESET_SETTINGS = (*RANGES, "noise")
-STUDY_SETTINGS = ("setup", *PRESET_SETTINGS, "samples", "seed", "solver_points")
-NUMBERS = {str(equation): number for number, equation in EQUATIONS.items()}
+STUDY_SETTINGS = (*PRESET_SETTINGS, "samples", "seed", "solver_points")
+NUMBERS = {str(equation): number for number, equation in ALL_EQUATIONS.items()}
 
 
 def _preset(setup: str) -> dict[str, Any]:
-    return {name: getattr(PRESETS.get(setup, PAPER), name) for name in PRESET_SETTINGS}
+    ranges = {name: getattr(PRESETS.get(setup, PAPER), name) for name in PRESET_SETTINGS}
+    return ranges | IF_WIDE if setup == "wide" else ranges
 
 
 class ExperimentState(State):
     settings = (
+        "setup",
         *STUDY_SETTINGS,
         "held_out",
         "families",
@@ -42,7 +48,7 @@ class ExperimentState(State):
     )
 
     setup: Any = param.Selector(
-        objects={"Paper's study": "paper", "Varied study": "varied"},
+        objects={"Paper's study": "paper", "Varied study": "varied", "Wide study": "wide"},
         doc="Choosing one also sets the ranges and the noise to its own.",
     )
     held_out: Any = param.Selector(objects={"each in turn": None} | NUMBERS, label="Held-out equation")
@@ -53,6 +59,8 @@ class ExperimentState(State):
     peclet = param.Range(PAPER.peclet, bounds=(0.5, 40), label="Péclet number |B|/c")
     direction = param.Range(PAPER.direction, bounds=(0, 6.28), label="Direction of B, rad")
     edge_value = param.Range(PAPER.edge_value, bounds=(0, 20), label="Edge values")
+    decay = param.Range(PAPER.decay, bounds=(1, 400), label="Decay k/c")
+    anisotropy = param.Range(PAPER.anisotropy, bounds=(1.1, 8), label="Anisotropy ratio")
     noise = param.Number(PAPER.noise, bounds=(0, 1), step=0.01)
     samples = param.Integer(PAPER.samples, bounds=(1, MOST_SAMPLES), label="Samples each")
     seed = param.Integer(PAPER.seed, bounds=(0, 999_999_999))
@@ -61,7 +69,7 @@ class ExperimentState(State):
     )
 
     detail: Any = param.Selector(
-        objects={name.title(): name for name in ("families", "samples", "robustness")},
+        objects={name.title(): name for name in ("families", "samples", "robustness", "transfer")},
         doc="What is beside the matrix.",
     )
     protocol: Any = param.Selector(objects={label: name for name, label in PROTOCOL_LABELS.items()})
@@ -83,21 +91,31 @@ class ExperimentState(State):
     cell = param.Parameter((), doc="(true, predicted) while a cell is open.")
     sample = param.Parameter(doc="One sample of the open cell.")
     curves = param.Parameter(doc="The robustness on the screen.")
+    learning = param.Parameter(doc="The transfer curve on the screen.")
+    learning_samples = param.Integer(doc="Samples per equation behind that curve.")
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**_preset(params.get("setup", "paper")) | params)
+        super().__init__(**deepcopy(_preset(params.get("setup", "paper"))) | params)
         self.matrix_job, self.bars_job = self.new_job(), self.new_job()
         self.sample_job, self.robustness_job = self.new_job(), self.new_job()
-        self._spare_job = self.new_job()
-        self._detail_jobs = {"families": self.bars_job, "robustness": self.robustness_job}
+        self.transfer_job, self._spare_job = self.new_job(), self.new_job()
+        self._detail_jobs = {
+            "families": self.bars_job,
+            "robustness": self.robustness_job,
+            "transfer": self.transfer_job,
+        }
         self._setup = self.setup
-        self.param.watch(self._load_preset, ["setup", *PRESET_SETTINGS], onlychanged=False)
+        self.param.watch(self._load_preset, list(self.settings), onlychanged=False)
         self.param.watch(self._follow_held_out, ["held_out", "detail", "true"], onlychanged=False)
         self.param.watch(lambda _: self._refresh_sample(), "scores")
 
     @property
     def study(self) -> Study:
-        return Study(**{name: getattr(self, name) for name in STUDY_SETTINGS})
+        return replace(PRESETS[self.setup], **{name: getattr(self, name) for name in STUDY_SETTINGS})
+
+    @property
+    def most_samples(self) -> int:
+        return MOST_IF_WIDE if self.setup == "wide" else MOST_SAMPLES
 
     @property
     def result(self) -> Any:
@@ -106,7 +124,7 @@ class ExperimentState(State):
 
     @property
     def ablation(self) -> Any:
-        """Computed now unless it is on the screen, as are `importance` and `robustness`."""
+        """Computed now unless it is on the screen, as are `importance`, `robustness` and `transfer`."""
         return self._completed("families").bars
 
     @property
@@ -116,6 +134,10 @@ class ExperimentState(State):
     @property
     def robustness(self) -> Any:
         return self._completed("robustness").curves
+
+    @property
+    def transfer(self) -> Any:
+        return self._completed("transfer").learning
 
     @property
     def problem(self) -> str:
@@ -160,6 +182,10 @@ class ExperimentState(State):
     def _trial(self) -> work.Trial:
         if not self.families:
             raise InputError("No feature family is chosen. Tick at least one.")
+        if self.samples > self.most_samples:
+            raise InputError(f"Here this study takes at most {self.most_samples} samples per equation.")
+        if self.held_out not in (None, *PRESETS[self.setup].equations):
+            raise InputError(f"Equation {self.held_out} is only in the wide study.")
         families = tuple(name for name in FAMILIES if name in self.families)
         return work.Trial(self.study, families, self.held_out)
 
@@ -167,6 +193,9 @@ class ExperimentState(State):
         trial = replace(self._trial(), protocol=self.protocol)
         if detail == "families":
             self.bars_job.start(partial(work.bars, trial), key=trial)
+        elif detail == "transfer":
+            whole = work.Trial(trial.study, trial.families, None)
+            self.transfer_job.start(partial(work.learning, whole), key=whole)
         else:
             self.robustness_job.start(partial(work.curves, trial.first), key=trial.first)
 
@@ -194,7 +223,10 @@ class ExperimentState(State):
 
     def _load_preset(self, *events: param.parameterized.Event) -> None:
         if self.setup != self._setup:
-            self._setup, given = self.setup, {event.name for event in events}
-            self.param.update(
-                {name: value for name, value in _preset(self.setup).items() if name not in given}
-            )
+            defaults, equations = self.defaults(), PRESETS[self.setup].equations
+            absent = [
+                name for name in ("held_out", "true", "predicted") if getattr(self, name) not in equations
+            ]
+            reset = {*_preset(self._setup), *_preset(self.setup), *absent} - {event.name for event in events}
+            self._setup = self.setup
+            self.param.update({name: deepcopy(defaults[name]) for name in reset})

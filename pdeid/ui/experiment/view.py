@@ -6,17 +6,18 @@ from typing import Any
 import panel as pn
 from panel.viewable import Viewable
 
-from pdeid.equations import EQUATIONS
+from pdeid.equations import FURTHER
 from pdeid.features import PAPER_FAMILIES
 from pdeid.plots.experiments import confusion_plot
 from pdeid.ui.buttons import shortcuts
 from pdeid.ui.experiment.details import details
+from pdeid.ui.experiment.pickers import equation_picker
 from pdeid.ui.experiment.state import ExperimentState
-from pdeid.ui.experiment.words import footnote, headline, samples_behind
+from pdeid.ui.experiment.words import footnote, headline, row_labels, samples_behind
 from pdeid.ui.inputs import control, number_box
-from pdeid.ui.layout import row, share
-from pdeid.ui.parts import card, heading, live_plot, short_name, typeset
-from pdeid.ui.tab import Tab
+from pdeid.ui.layout import row, share, web
+from pdeid.ui.parts import card, heading, live_plot, typeset
+from pdeid.ui.tab import Tab, follow
 
 STEPS = {
     "diffusivity": 0.5,
@@ -25,20 +26,15 @@ STEPS = {
     "peclet": 0.5,
     "direction": 0.01,
     "edge_value": 0.5,
+    "decay": 1,
+    "anisotropy": 0.1,
 }
 FAMILY_SETS = {"Paper's five": list(PAPER_FAMILIES), "balance": ["balance"]}
 AXIS_HEIGHT = 44  # Pixels below the matrix, which the equations beside it leave free too.
-EQUATIONS_STYLE = """
-    :host { flex: none !important; width: 14.6em !important; }
-    :host > div { display: grid !important; height: 100%; grid-template-rows: repeat(8, 1fr);
-        align-items: center; text-align: right; white-space: nowrap; line-height: 1.3; }
-    :host .soft .katex { font-size: 1.1em; }
-    .short { display: none; }
-    @container (width < 450px) {
-        :host { width: 5.4em !important; }
-        .long { display: none; } .short { display: block; white-space: normal; }
-    }
-    @container (width < 300px) { :host { width: 4.4em !important; } .short { font-size: 11.5px; } }"""
+# Three studies fit the sidebar only with their words on two lines.
+WRAPPED = (
+    ".bk-btn { white-space: normal !important; padding: 3px 12px !important; line-height: 1.15 !important; }"
+)
 
 
 class ExperimentTab(Tab):
@@ -49,9 +45,9 @@ class ExperimentTab(Tab):
     def controls(self) -> dict[str, Viewable]:
         setting = self.state.param
         ticked = control(setting.families, css_classes=["two-columns"], margin=(2, 12))
-        return {
-            "setup": control(setting.setup, pn.widgets.RadioButtonGroup),
-            "held_out": control(setting.held_out),
+        controls = {
+            "setup": control(setting.setup, pn.widgets.RadioButtonGroup, stylesheets=[WRAPPED]),
+            "held_out": equation_picker(self.state, "held_out"),
             "families": pn.Column(
                 heading("Feature families"), self._family_sets(), ticked, sizing_mode="stretch_width"
             ),
@@ -61,6 +57,14 @@ class ExperimentTab(Tab):
             "seed": number_box(self.state, "seed", css_classes=["half"]),
             "solver_points": control(setting.solver_points, css_classes=["half"]),
         }
+
+        def suit_the_study() -> None:
+            controls["samples"].param.update(end=max(self.state.most_samples, self.state.samples))
+            for term in FURTHER:
+                controls[term].visible = self.state.setup == "wide"
+
+        follow(self.state, ["setup", "samples"], suit_the_study)
+        return controls
 
     def results(self) -> Viewable:
         state = self.state
@@ -89,16 +93,11 @@ class ExperimentTab(Tab):
         actions = {label: partial(setattr, state, "families", list(on)) for label, on in FAMILY_SETS.items()}
         return shortcuts(state, actions, lambda label: set(state.families) == set(FAMILY_SETS[label]))
 
-    @staticmethod
-    def _equations() -> Viewable:
-        rows = "".join(
-            f"<div><div class=short>{short_name(equation)}</div><div class=long>"
-            f"<b>{equation.number}</b> {equation.name}<br>"
-            f"<span class=soft>${equation.latex}$</span></div></div>"
-            for equation in EQUATIONS.values()
+    def _equations(self) -> Viewable:
+        rows, margin = pn.bind(row_labels, self.state.param.scores), (0, 6, AXIS_HEIGHT, 0)
+        return typeset(
+            rows, sizing_mode="stretch_height", margin=margin, stylesheets=[web("matrix_rows.css")]
         )
-        margin = (0, 6, AXIS_HEIGHT, 0)
-        return typeset(rows, sizing_mode="stretch_height", margin=margin, stylesheets=[EQUATIONS_STYLE])
 
     @staticmethod
     def _matrix(scores: Any, cell: tuple[int, ...]) -> Any:
@@ -106,5 +105,5 @@ class ExperimentTab(Tab):
 
     def _open_cell(self, x: float, y: float) -> None:
         true, predicted = round(y) + 1, round(x) + 1
-        if true in EQUATIONS and predicted in EQUATIONS:
+        if {true, predicted} <= set(self.state.scores.trial.study.equations):
             self.state.open_cell(true, predicted)

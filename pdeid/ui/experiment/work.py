@@ -8,9 +8,17 @@ from typing import Any
 import xarray as xr
 
 from pdeid.cache import shared
-from pdeid.equations import EQUATIONS
+from pdeid.equations import ALL_EQUATIONS, EQUATIONS
 from pdeid.errors import InputError
-from pdeid.experiments import Result, ablation, importance, leave_one_out, robustness, study_features
+from pdeid.experiments import (
+    Result,
+    ablation,
+    importance,
+    leave_one_out,
+    robustness,
+    study_features,
+    transfer,
+)
 from pdeid.features import FAMILIES
 from pdeid.features.portrait import portrait
 from pdeid.simulation import Study, make_dataset
@@ -18,7 +26,7 @@ from pdeid.threads import Progress, background, part_of
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import movie
 
-FIRST_SAMPLES = 32
+FIRST_SAMPLES = 32  # Of each of eight equations. More equations share as many movies.
 HEAD_START = 0.15  # Seconds that the matrix has the server and the browser to itself.
 # Levels in the pool. A refinement comes behind both first results.
 MATRIX, BARS, REFINEMENT = 0, 1, 2
@@ -34,7 +42,8 @@ class Trial:
     @property
     def first(self) -> Study:
         """The part of the study that gives a first result."""
-        return replace(self.study, samples=min(self.study.samples, FIRST_SAMPLES))
+        most = FIRST_SAMPLES * len(EQUATIONS) // len(self.study.equations)
+        return replace(self.study, samples=min(self.study.samples, most))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +70,17 @@ def scores(trial: Trial, progress: Progress) -> Iterator[Updates]:
 
 
 def bars(trial: Trial, progress: Progress) -> Iterator[Updates]:
+    return _after_the_matrix(_bars, trial, progress)
+
+
+def learning(trial: Trial, progress: Progress) -> Iterator[Updates]:
+    return _after_the_matrix(_learning, trial, progress)
+
+
+def _after_the_matrix(step: Step, trial: Trial, progress: Progress) -> Iterator[Updates]:
     time.sleep(HEAD_START)
     progress(0)
-    return _refined(_bars, trial, BARS, progress)
+    return _refined(step, trial, BARS, progress)
 
 
 def _scores(trial: Trial, progress: Progress) -> Updates:
@@ -80,6 +97,12 @@ def _bars(trial: Trial, progress: Progress) -> Updates:
     if "importance" not in known:
         known["importance"] = importance(features, part_of(progress, 9, 10))
     return {"bars": accuracy, "gains": known["importance"], "bar_samples": trial.study.samples}
+
+
+def _learning(trial: Trial, progress: Progress) -> Updates:
+    features = _features(trial, part_of(progress, 0, 2))
+    curve = transfer(features, seed=trial.study.seed, progress=part_of(progress, 1, 2))
+    return {"learning": curve, "learning_samples": trial.study.samples}
 
 
 def _features(trial: Trial, progress: Progress) -> xr.DataArray:
@@ -108,7 +131,7 @@ def _refined(step: Step, trial: Trial, level: int, progress: Progress) -> Iterat
     quick = trial.held_out and ("features" if step is _scores else "importance") in _known(
         trial.study, trial.families
     )
-    if not (kept or quick) and trial.study.samples > FIRST_SAMPLES:
+    if not (kept or quick) and trial.study != trial.first:
         yield from _refined(step, replace(trial, study=trial.first), level, part_of(progress, 0, 10))
         level, progress = level + REFINEMENT, part_of(progress, 1, 10, 9)
     if not kept:
@@ -140,8 +163,8 @@ def sample(scores: Scores, true: int, predicted: int, example: int, progress: Pr
     ]
     if not len(numbers):
         raise InputError(
-            f"No sample of equation {true} ({EQUATIONS[true].name}) was taken for equation {predicted} "
-            f"({EQUATIONS[predicted].name}). Pick a cell with a count in it."
+            f"No sample of equation {true} ({ALL_EQUATIONS[true].name}) was taken for equation {predicted} "
+            f"({ALL_EQUATIONS[predicted].name}). Pick a cell with a count in it."
         )
     place = (example - 1) % len(numbers)
     number = int(numbers[place])
