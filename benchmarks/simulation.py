@@ -38,6 +38,7 @@ def py_pde(finer=1):
     """
     import pde
 
+    pde.config["backend.numba.multithreading"] = "never"  # Core for core.
     began = time.process_time()
     grid = pde.CartesianGrid([(0, POINTS)] * 2, POINTS * finer, periodic=True)
     state = pde.FieldCollection([pde.ScalarField(grid, one.values) for one in start(finer).values()])
