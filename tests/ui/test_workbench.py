@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -81,6 +82,17 @@ def test_a_mistake_is_pointed_at_and_the_old_fit_is_not_current(cooling):
     assert cooling.fit_job.stale and cooling.view_job.stale
     cooling.equation = ""
     assert not (cooling.wait().fit_job.stale or cooling.view_job.stale)
+
+
+def test_an_equation_that_a_busy_server_refused_can_be_sent_again(cooling, monkeypatch):
+    cooling.subject = replace(cooling.subject, served=True)
+    monkeypatch.setattr(budget, "QUICK", 0)
+    monkeypatch.setattr(budget, "_places", places := threading.Semaphore(0))
+    cooling.write(NEWTON)
+    assert "busy" in cooling.settle().problem
+    places.release()
+    cooling.write(NEWTON)
+    assert cooling.wait().model.equation == NEWTON
 
 
 def test_one_of_several_that_fit_can_be_picked_and_replayed():
@@ -182,10 +194,13 @@ def test_movies_dropped_together_or_added_are_repeats(tmp_path, monkeypatch):
     assert state.wait().found == run(state)["found"] == pooled != alone
     state.pool()
     assert state.wait().found == alone and not folder.exists()
+    state.use("left.nc")
+    state.pool("right.nc")
+    assert state.wait().found == pooled
     state.close()
 
 
-def test_a_server_stops_slow_work_and_lets_few_run_at_once(monkeypatch):
+def test_a_server_stops_slow_work_and_frees_its_place(monkeypatch):
     u = pdeid.load(examples.path("dye.tif"))
     monkeypatch.setattr(budget, "QUICK", 0.1)
     monkeypatch.setattr(budget, "LONGEST", 0.3)
@@ -194,8 +209,6 @@ def test_a_server_stops_slow_work_and_lets_few_run_at_once(monkeypatch):
     with pytest.raises(pdeid.InputError, match=r"more than the 0\.3 s"):
         budget.within(True, lambda _: None, lambda: pdeid.fit(u, SLOW))
     assert time.thread_time() - start < 2 and places.acquire(blocking=False)
-    with pytest.raises(pdeid.InputError, match="busy"):
-        budget.within(True, lambda _: None, lambda: pdeid.fit(u, SLOW))
 
 
 def test_a_new_equation_ends_the_thread_of_a_slow_one(cooling):

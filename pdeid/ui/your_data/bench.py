@@ -62,6 +62,9 @@ class BenchState(State):
         """Fit this equation. If it is the one that was found, its verdict comes back."""
         text = "; ".join(filter(None, (line.strip() for line in text.replace(";", "\n").splitlines())))
         self.equation = "" if self.subject and text == self.subject.equation else text[:LONGEST_KEPT]
+        if self.fit_job.message:  # The same text again, after a server was busy.
+            _set_aside(self.fit_job)
+            self.refit()
 
     @property
     def pictured(self) -> int:

@@ -92,6 +92,10 @@ class YourDataState(BenchState):
 
     def pool(self, *paths: str | Path) -> None:
         """Take these as further repeats of the file on the screen. With none, that file stands alone."""
+        if paths:
+            self.check_job.wait()  # The file that was just given to `use` is the one that is meant.
+            if self.check_job.message:
+                raise InputError(self.check_job.message)
         self._set_repeats((*self.repeats, *map(Source.of_path, paths)) if paths else ())
 
     def begin_upload(self, announced: Any) -> Upload:
