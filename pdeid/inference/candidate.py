@@ -27,7 +27,7 @@ class Fitted:
         along = self._test.gain(solution.variance, self._absent) - degrees - 3 * np.sqrt(2 * degrees)
         return max(solution.excess, along * solution.variance)
 
-    @property
+    @cached_property
     def variance(self) -> float:
         return row_variance(self.solution.problem, self.excess, self.solution.largest)
 
@@ -57,14 +57,16 @@ class Fitted:
         """What these groups would change in its coefficients, and a root of that's covariance."""
         return self._test.step(self.variance, self._lacking(keys))
 
+    def need_for(self, keys: Iterable[str]) -> float:
+        """The χ² of these groups, against the misfit that would be left with them."""
+        gain = self.gain(keys, self.variance) * self.variance
+        return gain / row_variance(self.solution.problem, self.excess - gain, self.solution.largest)
+
     @cached_property
     def wanted(self) -> dict[str, float]:
-        """For each group that it lacks, its χ² against the misfit that would be left with it."""
-        variance, solution, wanted = self.variance, self.solution, {}
-        for key in self.catalogue.groups:
-            if gain := self.gain(self.catalogue.closed(frozenset([key])), variance) * variance:
-                wanted[key] = gain / row_variance(solution.problem, self.excess - gain, solution.largest)
-        return wanted
+        """The need for each group that it lacks."""
+        needs = {key: self.need_for(self.catalogue.closed(frozenset([key]))) for key in self.catalogue.groups}
+        return {key: need for key, need in needs.items() if need}
 
     def could_be_a_solvers(self, key: str, size: float) -> bool:
         """Higher derivatives are what solvers add. And one that leaves those leaves smaller errors too."""

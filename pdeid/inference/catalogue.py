@@ -13,6 +13,8 @@ from pdeid.weak_form.system import WeakForm
 LEADS = ("u_tt", "u_t", "diffusion")  # Every equation has one. The first that it has gets the coefficient 1.
 EIGHT = frozenset([*LEADS, "convection"])  # the groups of the paper's equations
 MOST_FIELDS = 4  # that the library couples
+import os
+SEARCHED_ROWS = int(os.environ.get('ROWS',500))  # The strongest rows choose among equations as well as all do, in a fraction of the time.
 
 Choice = frozenset[str]  # of groups, by key
 
@@ -57,7 +59,7 @@ class Catalogue:
         slots = (slot for group in library.groups.values() for slot in group.slots)
         equations = [equation_of(library.expression(slot), forms[0].movie.scales) for slot in slots]
         terms = (term for equation in (*equations, *also) for term in equation)
-        return cls(library, equations, Problem(forms, library.field, terms, level, noise))
+        return cls(library, equations, Problem(forms, library.field, terms, level, noise, SEARCHED_ROWS))
 
     def on(self, problem: Problem) -> "Catalogue":
         return Catalogue(self.library, self.equations, problem)

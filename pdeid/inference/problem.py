@@ -13,7 +13,7 @@ from pdeid.inference import tolerances
 from pdeid.inference.instrument_errors import instrument_errors
 from pdeid.inference.solver_errors import errors_of, is_diffusive
 from pdeid.preparation.excerpt import Scale
-from pdeid.weak_form.system import USUAL, WeakForm, WeakSystem
+from pdeid.weak_form.system import MOST_ROWS, USUAL, WeakForm, WeakSystem
 
 FEWEST_ROWS = 150  # that a misfit leaves in use
 
@@ -58,6 +58,7 @@ class Problem(WeakSystem):
         terms: Iterable[Term],
         level: float = 1.0,
         noise: float = 1.0,
+        most_rows: int = MOST_ROWS,
     ) -> None:
         self.inflation = 1.0
         self.name, self.noise, self.own_terms = name, noise, list(dict.fromkeys(terms))
@@ -68,7 +69,7 @@ class Problem(WeakSystem):
         errors = {error: place for place, error in enumerate(dict.fromkeys(error for _, error, _ in each))}
         slopes = [Term(axis, field(name)) for axis in forms[0].movie.space]
         added = [term for error in errors for term, _ in error]
-        super().__init__(forms, [*self.own_terms, *slopes, *added], [name], level)
+        super().__init__(forms, [*self.own_terms, *slopes, *added], [name], level, most_rows)
         self.slopes = np.array([self.place[term] for term in slopes])
         # The square of the gentlest curvature that a slope has within the region.
         gentlest = 4 / forms[0].basis.unit(2 * forms[0].movie.space[0])
@@ -143,4 +144,4 @@ class Problem(WeakSystem):
         level = max(min(cost / count, strengths[-FEWEST_ROWS:][0] / 3), noise)
         if noise == self.noise and 1 / 3 < level / self.level < 3:
             return self
-        return Problem(self.forms, self.name, self.own_terms, level, noise)
+        return Problem(self.forms, self.name, self.own_terms, level, noise, self.most_rows)

@@ -23,6 +23,7 @@ SOLVED_PER_ROUND = 4
 SOLVED_FOR_TIES = 16  # Where very many fit, the likeliest are enough to show it.
 # A group is tried without up to this many prices of significance: in noise, and where there is a misfit.
 DOUBTFUL = (3, 30)
+HOPELESS = 4  # times the best equation's misfit, by the rough fit
 
 
 class Search:
@@ -76,9 +77,8 @@ class Search:
             for one, own in zip(screened, self._behind(screened, best), strict=True)
             if own < self._slack(best)
         ]
-        likeliest = sorted(dict.fromkeys([*near, *rivals(best.swaps())]), key=catalogue.price)[
-            :SOLVED_FOR_TIES
-        ]
+        near += self._hopeful(rivals(best.swaps()), best)
+        likeliest = sorted(dict.fromkeys(near), key=catalogue.price)[:SOLVED_FOR_TIES]
         return [
             other
             for other in map(self.solved, likeliest)
@@ -110,26 +110,38 @@ class Search:
         catalogue = self.catalogue
         common = [key for key in catalogue.groups if key in EIGHT]
         self._proposals = proposals = Proposals(catalogue, None, common)
-        # The common terms are always worth a try, however the screen ranks them.
         usual = [frozenset(common) - set(LEADS[:n]) for n, lead in enumerate(LEADS) if lead in common]
-        best = self.solved(frozenset(["diffusion"]))
-        for choice in [*reversed(usual), *proposals.steps(proposals.grown())]:
-            settled = best.most_misfit < 2 * tolerances.EXACT_MISFIT and best.choice <= EIGHT
-            if not settled or catalogue.price(choice) <= best.price:
-                best = self._winner(best, [choice])
-        loose = best.misfit > tolerances.EXACT_MISFIT or best.hidden_misfit > tolerances.MOST_HIDDEN / 2
-        if loose or catalogue.library.others:
+        best = self._of_rough(None, [*usual, frozenset(["diffusion"]), *proposals.steps(proposals.grown())])
+        if best.misfit > tolerances.EXACT_MISFIT or best.hidden_misfit > tolerances.MOST_HIDDEN / 2:
             self._proposals = proposals = Proposals(catalogue, None, [*common, "fourth"])
-            best = self._winner(
-                best, [*proposals.steps(proposals.grown()), *proposals.steps(proposals.pared())]
-            )
+            paths = (proposals.grown(), proposals.pared())
+            best = self._of_rough(best, [choice for path in paths for choice in proposals.steps(path)])
         return best
+
+    def _of_rough(self, best: Candidate | None, choices: list[Choice]) -> Candidate:
+        """The winner of the choices, which go in the order of their rough scores."""
+        prices = np.array([*map(self.catalogue.price, choices)])
+        scores = tolerances.MISFIT_DEGREES * np.log(self._proposals.residuals(choices)) + prices
+        for choice in (choices[place] for place in np.argsort(scores, kind="stable")):
+            if best is None:
+                best = self._pruned(self.solved(choice))
+            elif self._hopeful([choice], best) and (
+                best.most_misfit > 2 * tolerances.EXACT_MISFIT or self.catalogue.price(choice) <= best.price
+            ):
+                best = self._winner(best, [choice])
+        return best or self.solved(frozenset(["diffusion"]))
+
+    def _hopeful(self, choices: list[Choice], best: Candidate) -> list[Choice]:
+        """Those whose rough misfit is not many times what the best could have."""
+        own, *others = np.sqrt(self._proposals.residuals([best.choice, *choices]))
+        most = HOPELESS * max(own, best.most_misfit) if best.is_lawful else np.inf
+        return [choice for choice, misfit in zip(choices, others, strict=True) if misfit < most]
 
     def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:
         """Each equation challenges the best so far, without the groups that do not pay their way in it."""
         for choice in dict.fromkeys(choices):
-            only_adds = choice > best.choice and not best.excess
-            if (only_adds and best.gain(choice, best.variance) < tolerances.MARGIN) or choice == best.choice:
+            only_adds = choice > best.choice and best.misfit < tolerances.EXACT_MISFIT
+            if (only_adds and best.need_for(choice) < tolerances.MARGIN) or choice == best.choice:
                 continue
             other = self.solved(choice)
             hopeful = other.solution.excess < best.excess or is_ahead(other, best, -best.price)

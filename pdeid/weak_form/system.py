@@ -145,13 +145,14 @@ class Block:
 class WeakSystem:
     """Some terms on the repeats of a measurement. Sums over its rows are in units of the noise's variance.
 
-    A row counts by how far the `fields` stand in it above `level` times the noise.
+    A row counts by how far the `fields` stand in it above `level` times the noise. Each repeat gives its
+    `most_rows` strongest.
     """
 
     def __init__(
-        self, forms: Sequence[WeakForm], terms: Iterable[Term], fields: Sequence[str], level: float = 1
+        self, forms: Sequence[WeakForm], terms: Iterable[Term], fields: Sequence[str], level: float = 1, most_rows: int = MOST_ROWS
     ):
-        self.forms, self.fields, self.level = forms, fields, level
+        self.forms, self.fields, self.level, self.most_rows = forms, fields, level, most_rows
         self.terms = list(dict.fromkeys(terms))
         self.place = {term: place for place, term in enumerate(self.terms)}
         self.blocks = [self._block(form) for form in forms]
@@ -181,8 +182,8 @@ class WeakSystem:
         strength = form.strength(self.fields) / self.level
         useful = usefulness(strength)
         kept = useful > LEAST_USEFULNESS
-        if kept.sum() > MOST_ROWS:
-            kept &= strength >= np.partition(strength[kept], -MOST_ROWS)[-MOST_ROWS]
+        if kept.sum() > self.most_rows:
+            kept &= strength >= np.partition(strength[kept], -self.most_rows)[-self.most_rows]
         in_time, in_space = np.nonzero(kept)
         shape = int(in_time.max()) + 1, int(in_space.max()) + 1
 
