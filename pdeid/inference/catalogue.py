@@ -1,6 +1,6 @@
 """A library's groups as columns of one weak system, and the rules for choosing among them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,7 +14,10 @@ LEADS = ("u_tt", "u_t", "diffusion")  # Every equation has one. The first that i
 EIGHT = frozenset([*LEADS, "convection"])  # the groups of the paper's equations
 MOST_FIELDS = 4  # that the library couples
 import os
-SEARCHED_ROWS = int(os.environ.get('ROWS',500))  # The strongest rows choose among equations as well as all do, in a fraction of the time.
+
+SEARCHED_ROWS = int(
+    os.environ.get("ROWS", 500)
+)  # The strongest rows choose among equations as well as all do, in a fraction of the time.
 
 Choice = frozenset[str]  # of groups, by key
 
@@ -36,8 +39,7 @@ class Catalogue:
         self.scales = np.abs(self.span).max(axis=0) + 1e-300
         self.span /= self.scales
         self.slots = [slot for group in self.groups.values() for slot in group.slots]
-        keys = [key for key, group in self.groups.items() for _ in group.slots]
-        self._places = {key: [n for n, own in enumerate(keys) if own == key] for key in self.groups}
+        self._columns, self._needs = _columns_in(library), _needs(library)
         self._lengths = {key: group.length for key, group in self.groups.items()}
         self.longest = tolerances.LONGEST + tolerances.LONGER_IF_COUPLED * bool(library.others)
         self._reactions = {key for key, group in self.groups.items() if "reaction" in group.words}
@@ -66,7 +68,7 @@ class Catalogue:
 
     def columns(self, keys: Iterable[str]) -> list[int]:
         """In the library's order, which has the lead first."""
-        return sorted([place for key in keys for place in self._places[key]])
+        return self._columns(frozenset(keys))
 
     def price(self, keys: Iterable[str]) -> float:
         return sum(map(self._prices.__getitem__, keys))
@@ -91,7 +93,7 @@ class Catalogue:
 
     def closed(self, choice: Choice) -> Choice:
         """With all that its groups need."""
-        return choice.union(*(_needs(self.library)[key] for key in choice))
+        return choice.union(*(self._needs[key] for key in choice))
 
     def free(self, choice: Choice) -> list[str]:
         """The groups that no other needs."""
@@ -99,12 +101,18 @@ class Catalogue:
 
     def extensions(self, choices: Iterable[Choice], keys: Collection[str]) -> list[Choice]:
         """Each with one more of these groups."""
-        needs = [own for key, own in _needs(self.library).items() if key in keys]
+        needs = [own for key, own in self._needs.items() if key in keys]
         wider = dict.fromkeys(choice | own for choice in choices for own in needs if not own <= choice)
         return [c for c in wider if len(c) <= self.longest or self.length(c) <= self.longest]
 
     def _surcharge(self, keys: Iterable[str]) -> float:
         return tolerances.PRICE_PER_COEFFICIENT * max(len(self.columns(keys)) - 1, 0)
+
+
+@lru_cache(maxsize=8)
+def _columns_in(library: Library) -> Callable[[Choice], list[int]]:
+    keys = [key for key, group in library.groups.items() for _ in group.slots]
+    return lru_cache(2**13)(lambda choice: [place for place, key in enumerate(keys) if key in choice])
 
 
 @lru_cache(maxsize=64)

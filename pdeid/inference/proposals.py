@@ -10,6 +10,7 @@ from pdeid.inference.screening import Screen
 from pdeid.inference.solution import Solution
 
 BEAM = 10
+ANY_LENGTH = 99
 
 
 class Proposals:
@@ -18,16 +19,20 @@ class Proposals:
     def __init__(self, catalogue: Catalogue, solution: Solution | None, even: Iterable[str] = ()) -> None:
         self.catalogue = catalogue
         self._screen = Screen(catalogue.problem, catalogue.span, solution, catalogue.columns(even))
+        self._residuals: dict[Choice, float] = {}
 
     def residuals(self, choices: Sequence[Choice]) -> np.ndarray:
         """As shares of the square of each one's lead."""
-        return self._screen.residuals([self.catalogue.columns(choice) for choice in choices])
+        if fresh := [choice for choice in choices if choice not in self._residuals]:
+            residuals = self._screen.residuals([self.catalogue.columns(choice) for choice in fresh])
+            self._residuals |= zip(fresh, residuals.tolist(), strict=True)
+        return np.array([self._residuals[choice] for choice in choices])
 
     def start(self, choice: Choice) -> np.ndarray:
         return self._screen.coefficients(self.catalogue.columns(choice))
 
-    def grown(self) -> Iterator[Choice]:
-        """For each lead, the best few equations of each size (beam search)."""
+    def grown(self, most: int = ANY_LENGTH) -> Iterator[Choice]:
+        """For each lead, the best few equations of each size (beam search), up to `most` groups."""
         for lead, groups in self._leads():
             # Without a time term, powers under ∇² can cancel each other, which the screen takes for a fit.
             groups -= {
@@ -36,7 +41,7 @@ class Proposals:
                 if lead == "diffusion" and self.catalogue.groups[key].words.endswith("nonlinear diffusion")
             }
             beam, least = [frozenset([lead])], [np.inf, np.inf]
-            while wider := self.catalogue.extensions(beam, groups):
+            while len(least) <= most and (wider := self.catalogue.extensions(beam, groups)):
                 residuals = self.residuals(wider)
                 order = np.argsort(residuals, kind="stable")[:BEAM]
                 yield from (beam := [wider[place] for place in order])

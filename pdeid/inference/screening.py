@@ -1,6 +1,7 @@
 """Many equations fitted roughly at once, by least squares under one set of weights."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -49,10 +50,13 @@ class Screen:
         return self.span[:, choice] @ (self._solved([choice])[1][0] / self.scale[choice,])
 
     def _solved(self, choices: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-        width = max(map(len, choices))
-        places = np.array([[*choice, *[-1] * (width - len(choice))] for choice in choices])
-        gram = self.gram[places[:, :, None], places[:, None]]
-        rest = -np.linalg.solve(gram[:, 1:, 1:] + 1e-13 * np.eye(width - 1), gram[:, 1:, :1])
+        lengths = np.fromiter(map(len, choices), int)
+        places = np.full(
+            (len(choices), lengths.max()), len(self.gram) - 1
+        )  # The last row and column are zero.
+        places[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(choices), int)
+        gram = self.gram.take(places[:, :, None] * len(self.gram) + places[:, None])
+        rest = -np.linalg.solve(gram[:, 1:, 1:] + 1e-13 * np.eye(len(places.T) - 1), gram[:, 1:, :1])
         best = np.concatenate([np.ones((len(choices), 1, 1)), rest], axis=1)
         return (best * (gram @ best)).sum(axis=(1, 2)).clip(1e-14), best[..., 0]
 

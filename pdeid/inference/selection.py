@@ -15,7 +15,7 @@ from pdeid.inference.candidate import Candidate
 from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice
 from pdeid.inference.comparison import follows_from, is_ahead, is_better
 from pdeid.inference.problem import Problem
-from pdeid.inference.proposals import Proposals
+from pdeid.inference.proposals import ANY_LENGTH, Proposals
 from pdeid.weak_form.system import WeakForm
 
 MOST_ROUNDS = 8
@@ -47,7 +47,9 @@ class Search:
                 self.catalogue = self.catalogue.on(problem)
                 best = self._anew(best)
             self._proposals = Proposals(self.catalogue, best.solution)
-            proposed = dict.fromkeys([*self._proposals.near(best.choice), *self._proposals.grown()])
+            # Beside one that fits closely, a longer equation can only be a neighbour.
+            longest = len(best.choice) if best.most_misfit < tolerances.EXACT_MISFIT else ANY_LENGTH
+            proposed = dict.fromkeys([*self._proposals.near(best.choice), *self._proposals.grown(longest)])
             self._proposed = list(filter(self.catalogue.is_primitive, proposed))
             best = self._winner(self._pruned(best) or best, [*best.longer()[:2], *self._promising(best)])
             if best is before:

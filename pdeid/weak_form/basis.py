@@ -1,9 +1,7 @@
 """The test functions of a movie, every time mode times every space mode, and integrals against them."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from math import prod
 
 import numpy as np
@@ -57,42 +55,44 @@ class Basis:
 
         Values may be constant along an axis of length one. All but the sum over time is done in `dtype`.
         """
-        dimensions = len(self.space.weights)
-
-        @cache
-        def contracted(orders: Orders) -> np.ndarray:
-            """Over time, and then over the last few axes."""
-            if len(orders) == 1:
-                weights, axis, source = self.time[orders[0]], -1 - dimensions, values
-            else:
-                axis = 1 - len(orders)
-                weights, source = self.space.weights[axis][orders[1]], contracted(orders[:1] + orders[2:])
-            weights = weights.sum(axis=1, keepdims=True) if source.shape[axis] == 1 else weights
-            return along(weights.astype(source.dtype), source, axis).astype(dtype, copy=False)
-
-        products = [contracted(self.orders(one)) / self.unit(one) for one in derivatives]
-        contracted.cache_clear()  # It refers to itself, so it would wait for the garbage collector.
-        return self.space.mixed(np.stack(products, axis=-2 - dimensions))
+        weights, wanted = [self.time, *self.space.weights], [self.orders(one) for one in derivatives]
+        done: dict[Orders, np.ndarray] = {(): values}
+        for place, own in enumerate(weights):
+            axis, sources, done = place - len(weights), done, {}
+            own = own.sum(axis=-1, keepdims=True) if values.shape[axis] == 1 else own
+            for before, source in sources.items():  # All its orders along this axis go through one product.
+                orders = sorted({one[place] for one in wanted if one[:place] == before})
+                each = along(np.vstack(own[orders]).astype(source.dtype), source, axis).astype(
+                    dtype, copy=False
+                )
+                done |= zip([(*before, n) for n in orders], np.split(each, len(orders), axis), strict=True)
+        products = [done[orders] / self.unit(one) for orders, one in zip(wanted, derivatives, strict=True)]
+        return self.space.mixed(np.stack(products, axis=-1 - len(weights)))
 
     def in_space(self, values: np.ndarray, derivative: str) -> np.ndarray:
         """The integrals over space alone: (frame, space mode) from (frame, *space)."""
         weights = [own[n] for own, n in zip(self.space.weights, self.orders(derivative)[1:], strict=True)]
         return self.space.mixed(along_each(weights, values).astype(float)) / self.unit(derivative)
 
-    def synthesis(self, rows: np.ndarray, factors: Mapping[str, float]) -> np.ndarray:
+    def synthesis(
+        self, rows: np.ndarray, factors: Mapping[str, float], dtype: DTypeLike = float
+    ) -> np.ndarray:
         """The transpose of a sum of `integrals`: (..., t, *space) from (..., time mode, space mode)."""
-        products = self.space.unmixed(rows)
-        in_space: dict[int, np.ndarray | float] = defaultdict(float)
-        for derivative, factor in factors.items():
-            order, *orders = self.orders(derivative)
-            weights = [own[n].T for own, n in zip(self.space.weights, orders, strict=True)]
-            in_space[order] += along_each(weights, products * (factor / self.unit(derivative)))
-        axis = -1 - len(self.space.weights)
-        stacked = np.concatenate(list(in_space.values()), axis=axis)
-        # Single precision would overflow in some units.
-        size = np.abs(stacked).max() or 1.0
-        in_time = np.vstack([self.time[order] for order in in_space]).T.astype(np.float32)
-        return along(in_time, (stacked / size).astype(np.float32), axis) * np.float64(size)
+        parts = {self.orders(one): factor / self.unit(one) for one, factor in factors.items()}
+        # It works in single precision, which would overflow in some units.
+        of_rows, of_parts = np.abs(rows).max() or 1.0, max(map(abs, parts.values())) or 1.0
+        products = self.space.unmixed(rows / of_rows).astype(np.float32)
+
+        done = {orders: products * np.float32(part / of_parts) for orders, part in parts.items()}
+        for axis, own in enumerate([*self.space.weights[::-1], self.time], 1):
+            sources, done = done, {}
+            for before in {orders[:-1] for orders in sources}:
+                orders = [one[-1] for one in sources if one[:-1] == before]
+                stacked = np.concatenate([sources[*before, n] for n in orders], -axis)
+                done[before] = along(np.vstack(own[orders]).T.astype(np.float32), stacked, -axis)
+        values = done[()].astype(dtype, copy=False)
+        values *= of_rows * of_parts
+        return values
 
     def space_noise(self, derivatives: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """A table (order, order, space mode) of covariances under unit noise, and each derivative's place."""

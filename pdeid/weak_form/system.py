@@ -30,6 +30,7 @@ class WeakForm:
     noise: dict[str, Noise]
     correlation: Correlation
     _columns: dict[Term, np.ndarray] = field(default_factory=dict, init=False)
+    _strengths: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
     def integrands(self) -> Integrands:
@@ -68,18 +69,16 @@ class WeakForm:
 
     def strength(self, names: Iterable[str]) -> np.ndarray:
         """How far each row stands above the noise, in the field where it stands highest."""
-        derivatives = ["t", "tt"] * (self.movie.frames > 1) + [
-            n * axis for axis in self.movie.space for n in (1, 2)
-        ]
-        each = self.basis.noise(derivatives).of_each()
-        ratios = (
-            signal_to_noise(
-                np.array(self.columns([Term(axes, field_named(name)) for axes in derivatives])), each
-            )
-            / self.noise[name].long_wave
-            for name in names
-        )
-        return np.max(list(ratios), axis=0)
+        return np.max([*map(self._strength, names)], axis=0)
+
+    def _strength(self, name: str) -> np.ndarray:
+        if name not in self._strengths:
+            slopes = [n * axis for axis in self.movie.space for n in (1, 2)]
+            derivatives = ["t", "tt"] * (self.movie.frames > 1) + slopes
+            columns = np.array(self.columns([Term(axes, field_named(name)) for axes in derivatives]))
+            ratio = signal_to_noise(columns, self.basis.noise(derivatives).of_each())
+            self._strengths[name] = ratio / self.noise[name].long_wave
+        return self._strengths[name]
 
     def sensitivity(self, influence: np.ndarray, equation: Mapping[Term, float]) -> dict[str, np.ndarray]:
         """For sums of the equation's residual rows, with the weights `influence` (sum, time mode, space
@@ -87,10 +86,14 @@ class WeakForm:
         covariance.
         """
         gradients: dict[str, np.ndarray] = {}
+        # Sizes near 1 suit single precision, whatever the units.
+        size = max(abs(factor) / self.basis.unit(term.axes) for term, factor in equation.items())
+        sizes = np.abs(influence).max(axis=(1, 2), keepdims=True) + 1e-300
         for function, own in _by_function(equation).items():
             if not noisy_parts(function):
                 continue
-            tested = self.basis.synthesis(influence, {term.axes: equation[term] for term in own})
+            factors = {term.axes: equation[term] / size for term in own}
+            tested = self.basis.synthesis(influence / sizes, factors, np.float32)
             for atom in noisy_parts(function):
                 name, axes = source_of(atom)
                 part = tested if function.atom == atom else tested * self.integrands.slope(function, atom)
@@ -98,12 +101,12 @@ class WeakForm:
                     along_each([one.T for one in self.integrands.differences(axes)], part) if axes else part
                 )
                 gradients[name] = gradients[name] + part if name in gradients else part
-        return {name: self._whitened(name, gradient) for name, gradient in gradients.items()}
+        return {name: self._whitened(name, own) * (size * sizes[:, 0]) for name, own in gradients.items()}
 
     def _whitened(self, name: str, gradient: np.ndarray) -> np.ndarray:
         noise = self.noise[name]
         fixed = gradient.sum(axis=1) * np.sqrt(noise.fixed)
-        gradient *= np.sqrt(noise.long_wave * noise.relative(self.movie.values[name]), dtype=float)
+        gradient *= np.sqrt(noise.long_wave * noise.relative(self.movie.values[name]), dtype=np.float32)
         gradient = along_each(self.basis.space.colouring, gradient).reshape(len(gradient), -1)
         return np.hstack([gradient, fixed.reshape(len(gradient), -1)]) if noise.fixed else gradient
 
@@ -150,7 +153,12 @@ class WeakSystem:
     """
 
     def __init__(
-        self, forms: Sequence[WeakForm], terms: Iterable[Term], fields: Sequence[str], level: float = 1, most_rows: int = MOST_ROWS
+        self,
+        forms: Sequence[WeakForm],
+        terms: Iterable[Term],
+        fields: Sequence[str],
+        level: float = 1,
+        most_rows: int = MOST_ROWS,
     ):
         self.forms, self.fields, self.level, self.most_rows = forms, fields, level, most_rows
         self.terms = list(dict.fromkeys(terms))
