@@ -13,13 +13,13 @@ from pdeid.weak_form.system import WeakForm
 LEADS = ("u_tt", "u_t", "diffusion")  # Every equation has one. The first that it has gets the coefficient 1.
 EIGHT = frozenset([*LEADS, "convection"])  # the groups of the paper's equations
 MOST_FIELDS = 4  # that the library couples
-import os
-
-SEARCHED_ROWS = int(
-    os.environ.get("ROWS", 500)
-)  # The strongest rows choose among equations as well as all do, in a fraction of the time.
+SEARCHED_ROWS = 500  # The strongest rows choose among equations as well as all do, and far sooner.
 
 Choice = frozenset[str]  # of groups, by key
+
+
+def is_steady(choice: Choice) -> bool:
+    return choice.isdisjoint(["u_t", "u_tt"])
 
 
 def library_for(forms: Sequence[WeakForm], name: str, extra: tuple[str, ...] = ()) -> Library:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pdeid.inference import tolerances
 from pdeid.inference.adequacy import where_it_misfits
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT
+from pdeid.inference.catalogue import EIGHT, is_steady
 from pdeid.inference.selection import Search
 from pdeid.preparation.noise import has_a_jump
 
@@ -50,7 +50,7 @@ def tie(fits: Sequence[Candidate]) -> str:
         remedy = "a finer grid or more frames"
     elif best.hidden_misfit > tolerances.CLOSE_MISFIT:
         remedy = "less noise, repeats, or a start with more contrast at several length scales"
-    elif all(fit.choice.isdisjoint(["u_t", "u_tt"]) for fit in fits):
+    elif all(is_steady(fit.choice) for fit in fits):
         remedy = "a field that varies in every direction and at several length scales"
     else:
         remedy = "a start with detail at several length scales, filmed until its shape changes,"
@@ -58,7 +58,7 @@ def tie(fits: Sequence[Candidate]) -> str:
 
 
 def _leaves_out_time(fit: Candidate) -> bool:
-    return "u_t" in fit.catalogue.groups and fit.reported.isdisjoint(["u_t", "u_tt"])
+    return "u_t" in fit.catalogue.groups and is_steady(fit.reported)
 
 
 def _flaw(fit: Candidate) -> str | None:

@@ -12,7 +12,7 @@ import numpy as np
 from pdeid.equations.library import Library
 from pdeid.inference import tolerances
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice
+from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice, is_steady
 from pdeid.inference.comparison import follows_from, is_ahead, is_better
 from pdeid.inference.problem import Problem
 from pdeid.inference.proposals import ANY_LENGTH, Proposals
@@ -69,8 +69,12 @@ class Search:
             short = (
                 one for one in choices if catalogue.length(one) <= best.length and catalogue.is_primitive(one)
             )
-            # One bump in time sees one picture of u, and any steady equation that this happens to obey.
-            short = (one for one in short if not (self.problem.is_brief and one.isdisjoint(["u_t", "u_tt"])))
+            # A steady equation does not say how a field changes. If it holds, so does one that does, as short.
+            short = (
+                one
+                for one in short
+                if is_steady(one) <= (is_steady(best.reported) or (one <= EIGHT and not self.problem.is_brief))
+            )
             return [one for one in short if not (one >= best.reported or one < best.choice)]
 
         screened = rivals([*self._proposed, *self._solved])

@@ -62,7 +62,7 @@ class Basis:
             own = own.sum(axis=-1, keepdims=True) if values.shape[axis] == 1 else own
             for before, source in sources.items():  # All its orders along this axis go through one product.
                 orders = sorted({one[place] for one in wanted if one[:place] == before})
-                each = along(np.vstack(own[orders]).astype(source.dtype), source, axis).astype(
+                each = along(np.concatenate(own[orders]).astype(source.dtype), source, axis).astype(
                     dtype, copy=False
                 )
                 done |= zip([(*before, n) for n in orders], np.split(each, len(orders), axis), strict=True)
@@ -89,7 +89,7 @@ class Basis:
             for before in {orders[:-1] for orders in sources}:
                 orders = [one[-1] for one in sources if one[:-1] == before]
                 stacked = np.concatenate([sources[*before, n] for n in orders], -axis)
-                done[before] = along(np.vstack(own[orders]).T.astype(np.float32), stacked, -axis)
+                done[before] = along(np.concatenate(own[orders]).T.astype(np.float32), stacked, -axis)
         values = done[()].astype(dtype, copy=False)
         values *= of_rows * of_parts
         return values
