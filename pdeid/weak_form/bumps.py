@@ -9,8 +9,9 @@ DEGREE = 5  # The bumps are quintic B-splines,
 SPAN = DEGREE + 1  # each over this many intervals between knots.
 ORDERS = 7  # Derivatives 0 to 4 for equations, and two more for the errors of solvers.
 _EXACT_ORDERS = 5
-EXACT_DEGREE = 9
-_NODES, _NODE_WEIGHTS = legendre.leggauss((DEGREE + EXACT_DEGREE + 1) // 2 + 1)
+# The weights are exact for polynomials up to the first degree, and on a wide bump up to the second.
+EXACT_DEGREES = (9, 15)
+_NODES, _NODE_WEIGHTS = legendre.leggauss((DEGREE + EXACT_DEGREES[1] + 1) // 2 + 1)
 
 
 def even_knots(points: int, count: int) -> np.ndarray:
@@ -64,12 +65,14 @@ def bumps(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
     lengths = np.diff(corners)[..., None] / 2
     nodes = (corners[:, :-1, None] + lengths * (_NODES + 1)).reshape(len(first), -1)
     integrand = _derivatives(corners, nodes) * (lengths * _NODE_WEIGHTS).reshape(nodes.shape)
+    # A degree near the number of points would swing between them.
+    degrees = np.minimum(last - first, np.clip(0.7 * (last - first), *EXACT_DEGREES)).astype(int)
     exact = integrand.transpose(1, 0, 2) @ legendre.legvander(
-        (nodes - skew) / (1 - skew * nodes), EXACT_DEGREE
+        (nodes - skew) / (1 - skew * nodes), degrees.max()
     )
-    possible = np.arange(EXACT_DEGREE + 1) <= (last - first)[:, None, None]
+    possible = np.arange(degrees.max() + 1) <= degrees[:, None, None]
     polynomials = (
-        legendre.legvander((at - skew) / (1 - skew * at), EXACT_DEGREE) * inside[..., None] * possible
+        legendre.legvander((at - skew) / (1 - skew * at), degrees.max()) * inside[..., None] * possible
     )
     weights = weights.transpose(1, 0, 2)
     weights += (exact - weights @ polynomials) @ np.linalg.pinv(polynomials, rcond=1e-5)
