@@ -19,7 +19,7 @@ _HOMES = {
     "Model": "inference.model",
     "fit": "inference.fitting",
     "identify": "inference.identifying",
-    "identify_each": "inference.identifying",
+    "identify_each": "inference.samples",
     "split_test": "experiments",
     "leave_one_out": "experiments",
     "ablation": "experiments",

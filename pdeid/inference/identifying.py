@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-import xarray as xr
-
 from pdeid import fields
-from pdeid.equations import COEFFICIENTS, TERM_TEXT
+from pdeid.equations import TERM_TEXT
 from pdeid.errors import InputError
 from pdeid.inference import tolerances
 from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
@@ -25,7 +22,6 @@ from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting, reporting
-from pdeid.threads import thread_map
 from pdeid.weak_form.system import WeakForm
 
 MOST_MODELS = 6
@@ -202,42 +198,3 @@ def _beyond_the_eight(verdicts: list[Verdict]) -> str:
     if words or len(verdicts) > 1:
         return listed(words) if words else "several fields"
     return "opposite signs of e, d and c" if "diffusion" in verdicts[0].best.reported else "no c∇²u"
-
-
-def identify_each(dataset: xr.Dataset | xr.DataArray, progress: Reporting = None) -> xr.Dataset:
-    """`identify` along `sample`. Where no equation is identified, `equation` is 0 and the numbers are NaN.
-
-    The samples' own labels are kept, with `true_` before any name that the result uses too.
-    """
-    u = fields.stack_of(dataset)
-    # A lazy block is computed once for all its samples, and only the verdicts are kept.
-    sizes = u.chunksizes.get("sample") or (1,) * u.sizes["sample"]
-    small = u.size // max(u.sizes["sample"], 1) * max(sizes, default=1) <= 2**25
-
-    def verdicts(stop: int, size: int) -> list[Identification]:
-        block = u.isel(sample=slice(stop - size, stop))
-        block = block.compute(scheduler="synchronous") if small else block
-        return [identify(block.isel(sample=i)).without_data() for i in range(size)]
-
-    with reporting(progress) as report:
-        blocks = thread_map(lambda block: verdicts(*block), zip(np.cumsum(sizes), sizes, strict=True), report)
-    found = [one for block in blocks for one in block]
-    columns = {
-        "status": [one.status for one in found],
-        "equation": [one.equation or 0 for one in found],
-        "reason": [one.reason for one in found],
-        "model": [str(one.model or "") for one in found],
-        "rival": [one.rival or "" for one in found],
-    }
-    for name in COEFFICIENTS:
-        columns[name] = [one.coefficients[name] if one.coefficients else np.nan for one in found]
-        for end, suffix in enumerate(("low", "high")):
-            columns[f"{name}_{suffix}"] = [
-                one.intervals[name][end] if one.intervals else np.nan for one in found
-            ]
-    labels = {
-        f"true_{name}" if name in columns else name: label.variable
-        for name, label in u.coords.items()
-        if label.dims == ("sample",)
-    }
-    return xr.Dataset({name: ("sample", column) for name, column in columns.items()}, labels)

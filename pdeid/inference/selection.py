@@ -69,12 +69,9 @@ class Search:
             short = (
                 one for one in choices if catalogue.length(one) <= best.length and catalogue.is_primitive(one)
             )
-            # A steady equation does not say how a field changes. If it holds, so does one that does, as short.
-            short = (
-                one
-                for one in short
-                if is_steady(one) <= (is_steady(best.reported) or (one <= EIGHT and not self.problem.is_brief))
-            )
+            # A steady law does not say how a field changes. If it holds, so does one as short that does.
+            moving = not is_steady(best.reported)
+            short = (one for one in short if not (moving and is_steady(one)))
             return [one for one in short if not (one >= best.reported or one < best.choice)]
 
         screened = rivals([*self._proposed, *self._solved])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 import xarray as xr
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import pdeid
 from pdeid.cli import main
@@ -24,6 +24,19 @@ def test_a_cluster_gives_the_same_numbers(capsys):
         assert main([*command, "--scheduler", cluster.scheduler_address]) == 0
         assert cluster.scheduler.n_tasks > tasks > 0
     assert json.loads(capsys.readouterr().out) == printed
+
+
+def test_verdicts_and_pooled_repeats_are_the_same_on_a_cluster():
+    movies = pdeid.make_dataset(pdeid.Study(samples=1, noise=0.05)).isel(sample=[0, 4])
+    repeats = [movies.u[0, :250], movies.u[0, 250:]]
+    alone, pooled = pdeid.identify_each(movies), pdeid.fit(repeats, 1).parameters
+    assert alone.equation.values.tolist() == [1, 5]
+
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster, Client(cluster):
+        with get_task_stream() as stream:
+            xr.testing.assert_allclose(pdeid.identify_each(movies).c, alone.c)
+        assert any("verdicts" in str(task["key"]) for task in stream.data)
+        assert pdeid.fit(repeats, 1).parameters == pytest.approx(pooled)
 
 
 @pytest.mark.parametrize(("write", "engine"), [("to_zarr", "zarr"), ("to_netcdf", "netcdf4")])
