@@ -1,10 +1,15 @@
 """What the timing benchmarks share."""
 
+import io
 import subprocess
 import sys
+import tarfile
+import tempfile
 import time
 
 import psutil
+
+FIRST_RELEASE = "66c89bb"
 
 
 def best_of(job, repeats=5):
@@ -29,6 +34,15 @@ def process(*arguments, **options):
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, arguments)
     return time.perf_counter() - start, peak / 1e9
+
+
+def at_release(code):
+    """What this code prints with the first release's package and benchmarks, from a clone's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", FIRST_RELEASE], capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+        return subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True)
 
 
 def row(job, measured, target=""):

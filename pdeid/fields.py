@@ -203,5 +203,5 @@ def assumptions(u: xr.DataArray | xr.Dataset) -> tuple[str, ...]:
 
 
 def refuse_infinities(values: np.ndarray) -> None:
-    if np.isinf(values).any():
+    if values.dtype.kind in "fc" and np.isinf(values).any():
         raise InputError("The field holds infinities. Mark them as missing, with u.where(np.isfinite(u)).")

@@ -16,8 +16,9 @@ import xarray as xr
 from tests.laws.comparison import monomials, true_equations
 from tests.laws.terms import split
 
-# The best of four choices on the tuning seeds, by the number of right answers.
-SUBDOMAINS, HALF_WIDTH, DEGREE = 300, 1 / 7, 4
+# How many subdomains, and their half-width as a share of each axis. The second is the best of four choices on
+# the tuning seeds, by the number of right answers.
+DEFAULTS, MOST_ACCURATE = (100, 1 / 20), (300, 1 / 7)
 # STLSQ's threshold and ridge.
 SETTINGS = list(
     product([0.003, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.14, 0.2, 0.3], [1e-10, 1e-4, 1e-3, 1e-2])
@@ -50,6 +51,15 @@ def right_by_setting(field, recordings):
     ]
 
 
+def discover(data, time, subdomains):
+    """The terms of each field's equation, at one threshold. `time` is the left side's axes."""
+    parts = _real_parts(data)
+    numbers, space = range(len(parts)), [dim for dim in parts[0].dims if dim != "t"]
+    lefts = [((n,), _plain(time)) for n in numbers]
+    (columns,) = weak_columns([parts], lefts + library(numbers, space, time), 0, subdomains)
+    return _supports(columns[:, len(lefts) :], columns[:, : len(lefts)], 0.05, 1e-4)
+
+
 def library(numbers, space, time):
     """The right-hand terms, where the left has `time` for its axes: "t", "tt" or, if steady, ""."""
     lap = _laplacian(space)
@@ -73,9 +83,9 @@ def library(numbers, space, time):
     ]
 
 
-def weak_columns(recordings, terms, seed):
+def weak_columns(recordings, terms, seed, subdomains=MOST_ACCURATE):
     """For each recording, the terms' integrals over the subdomains, as columns of unit length."""
-    first = recordings[0][0]
+    first, (count, half_width) = recordings[0][0], subdomains
     span = float(first.x[-1] - first.x[0])  # One unit for all of space keeps a Laplacian isotropic.
     axes = [
         np.linspace(0, 1 if d == "t" else float(first[d][-1] - first[d][0]) / span, n)
@@ -95,13 +105,12 @@ def weak_columns(recordings, terms, seed):
         implicit_terms=True,
         include_interaction=False,
         K=1,
-        H_xt=np.array([HALF_WIDTH * axis[-1] for axis in axes]),
-        p=DEGREE,
+        H_xt=np.array([half_width * axis[-1] for axis in axes]),
     )
     # PySINDy 2.1 raises on its `multiindices` argument, and all derivatives to fourth order cost too much.
     # The plain integrals come first without being asked for.
     weak.K, weak.multiindices, weak.num_derivatives = (
-        SUBDOMAINS,
+        count,
         np.array(derivatives[1:]),
         len(derivatives) - 1,
     )
@@ -113,7 +122,7 @@ def weak_columns(recordings, terms, seed):
         for n in factors:
             stack[..., r, p] *= np.nan_to_num(parts[n].values)
     integrals = np.asarray(weak.fit_transform(stack.reshape(*first.shape, -1)))
-    integrals = integrals.reshape(SUBDOMAINS, len(derivatives), len(recordings), len(products))[whole]
+    integrals = integrals.reshape(count, len(derivatives), len(recordings), len(products))[whole]
     columns = np.array(
         [
             sum(

@@ -16,7 +16,7 @@ from pdeid.equations.expression import Expression, Monomial, Symbol
 from pdeid.equations.terms import Term, terms_of
 from pdeid.inference.averaging import Averaged
 from pdeid.inference.problem import equation_of
-from pdeid.preparation.excerpt import Scale
+from pdeid.preparation.streaming import Scale
 
 STARTS = 20
 STEPS = 60

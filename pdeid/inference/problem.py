@@ -12,7 +12,7 @@ from pdeid.equations.terms import Term, terms_of
 from pdeid.inference import tolerances
 from pdeid.inference.instrument_errors import instrument_errors
 from pdeid.inference.solver_errors import errors_of, is_diffusive
-from pdeid.preparation.excerpt import Scale
+from pdeid.preparation.streaming import Scale
 from pdeid.weak_form.system import MOST_ROWS, USUAL, WeakForm, WeakSystem
 
 FEWEST_ROWS = 150  # that a misfit leaves in use

@@ -3,45 +3,40 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, pairwise
-from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from pdeid import fields
 from pdeid.errors import InputError
-from pdeid.preparation.floor import Floor, floor_of
+from pdeid.preparation.floor import floor_of
+from pdeid.preparation.streaming import (
+    BLOCK_VALUES,
+    FRAMES,
+    POINTS_PER_WAVE,
+    Pair,
+    Reader,
+    Scale,
+    read,
+    standardised,
+)
 from pdeid.preparation.survey import (
     astir,
     binned,
     busy_span,
     clipped_levels,
-    patches,
     piles_up,
     quantum,
     wave_count,
 )
-from pdeid.threads import Progress, thread_map
+from pdeid.threads import Progress
 
 # By the number of axes of space. A side is averaged down to between POINTS and twice that, as far as its
 # detail allows, and cut to MOST_WAVES wavelengths, past which it would be finer than the test functions.
 POINTS = {1: 512, 2: 64, 3: 32}
 MOST_WAVES = {1: 45, 2: 10, 3: 5}
-POINTS_PER_WAVE = 10
-FRAMES = 1024
-_SLAB_VALUES = 2**21
 _FEWEST_SCANNED, _SCANNED_FRAMES, _SCANNED_VALUES = 96, 512, 2**24
 _FEWEST_KEPT = 12
-
-Pair = tuple[str, str]
-
-
-class Scale(NamedTuple):
-    """A field is level + spread × its standardised values."""
-
-    level: float
-    spread: float
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ def excerpt(
     points = [fields.coordinate(data, axis) for axis in axes]
     sources = {}
     for name, field in data.items():
-        source = field.variable.compute() if field.size <= _SLAB_VALUES else field.variable
+        source = field.variable.compute() if field.size <= BLOCK_VALUES else field.variable
         sources[str(name)] = source if source.ndim == len(axes) else source.set_dims(dict(data.sizes))
     looks = {name: _looks(source) for name, source in sources.items()}
     levels = {
@@ -78,11 +73,11 @@ def excerpt(
         for name, (first, second) in looks.items()
     }
     scales = dict(scales or {name: _scale(*look, levels[name]) for name, look in looks.items()})
-    standard = [[_standardised(one, scales[name]) for one in look] for name, look in looks.items()]
+    standard = [[standardised(one, scales[name]) for one in look] for name, look in looks.items()]
     spans, sizes, waves = zip(*(_along(standard, axis) for axis in range(1, len(axes))), strict=True)
 
     floors = {name: floor for name, (first, _) in looks.items() if (floor := floor_of(first))}
-    reader = _Reader(sources, scales, levels, floors, [slice(0, len(points[0])), *spans], [1, *sizes])
+    reader = Reader(sources, scales, levels, floors, [slice(0, len(points[0])), *spans], [1, *sizes])
     if len(points[0]) >= 2 * FRAMES:
         reader.thin_frames()
     values, covariances = reader.streamed(progress)
@@ -132,7 +127,7 @@ def _while_astir(data: xr.Dataset) -> xr.Dataset:
     some |= {dim: slice(None, None, 1 + n // round(1024 ** (1 / len(sides)))) for dim, n in sides.items()}
     moving = (field.variable for field in data.values() if field.ndim == len(some))
     with np.errstate(invalid="ignore"):  # Infinities are refused later.
-        spans = [astir(_read(own.isel(some)).reshape(count, -1)) for own in moving] or [(0.0, 1.0)]
+        spans = [astir(read(own.isel(some)).reshape(count, -1)) for own in moving] or [(0.0, 1.0)]
     start, stop = int(min(one for one, _ in spans) * frames), math.ceil(max(one for _, one in spans) * frames)
     if not _FEWEST_KEPT <= stop - start < 0.7 * frames:
         return data
@@ -169,12 +164,6 @@ def _scale(first: np.ndarray, second: np.ndarray, left_out: list[float]) -> Scal
     return Scale(float(some[0] + reach * unit.mean()), float(reach * unit.std()))
 
 
-def _standardised(values: np.ndarray, scale: Scale) -> np.ndarray:
-    standard = np.empty_like(values, np.float32)
-    centred = np.subtract(values, scale.level, dtype=np.result_type(values.dtype, np.float32))
-    return np.divide(centred, scale.spread, out=standard)
-
-
 def _looks(source: xr.Variable) -> tuple[np.ndarray, np.ndarray]:
     """A few frames with data, more of them early on, and the frame after each."""
     last = source.sizes["t"] - 1
@@ -182,7 +171,7 @@ def _looks(source: xr.Variable) -> tuple[np.ndarray, np.ndarray]:
     shares += [0.2, 0.4, 0.5, 0.7, 0.8, 0.9] * (source.ndim == 2)  # A line shows less than a picture.
     starts = np.unique((np.array(shares) * max(last - 1, 0)).astype(int))
     picked = np.union1d(starts, np.minimum(starts + 1, last))
-    frames = _read(source.isel(t=picked))
+    frames = read(source.isel(t=picked))
     fields.refuse_infinities(frames)
     if np.isnan(frames).all():
         shown = np.flatnonzero(source.notnull().any([dim for dim in source.dims if dim != "t"]).values)
@@ -195,92 +184,3 @@ def _looks(source: xr.Variable) -> tuple[np.ndarray, np.ndarray]:
     at = np.searchsorted(picked, starts)
     first, second = frames[at], frames[np.minimum(at + 1, len(picked) - 1)]
     return (second if np.isnan(first).all() else first), second
-
-
-def _read(source: xr.Variable) -> np.ndarray:
-    # Transposing after reading keeps a file's reads in its own order.
-    return source.values.transpose(source.get_axis_num(sorted(map(str, source.dims))))
-
-
-@dataclass
-class _Reader:
-    sources: dict[str, xr.Variable]
-    scales: dict[str, Scale]
-    levels: dict[str, list[float]]
-    floors: dict[str, Floor]
-    spans: list[slice]
-    sizes: list[int]
-
-    def thin_frames(self) -> None:
-        """Average frames as far as the opening's shortest period allows, and keep no more than are needed."""
-        frames = self.spans[0].stop
-        opening = {name: source.isel(t=slice(FRAMES)) for name, source in self.sources.items()}
-        reader = _Reader(
-            opening, self.scales, self.levels, self.floors, [slice(0, FRAMES), *self.spans[1:]], self.sizes
-        )
-        series = [np.moveaxis(values, 0, -1) for values in reader.streamed(None)[0].values()]
-        period = np.inf if (count := max(map(wave_count, series, series))) <= 2 else FRAMES / count
-        self.sizes[0] = max(1, int(min(frames // FRAMES, period / POINTS_PER_WAVE)))
-        self.spans[0] = slice(0, min(frames, 2 * FRAMES * self.sizes[0]))
-
-    def streamed(self, progress: Progress | None) -> tuple[dict[str, np.ndarray], dict[Pair, np.ndarray]]:
-        """Every value is read once, in slabs across the axis that the source is laid out along."""
-        first = next(iter(self.sources.values()))
-        across, thickness = _slabs(first)
-        axis = sorted(map(str, first.dims)).index(across)
-        thickness = max(1, thickness // self.sizes[axis]) * self.sizes[axis]
-        span, length = self.spans[axis], first.sizes[across]
-        inner = [*range(span.start, span.stop, thickness), span.stop]
-        cuts = sorted(
-            {*range(0, span.start, thickness), *inner, *range(span.stop, length, thickness), length}
-        )
-        kept = tuple(slice(None) if other == axis else own for other, own in enumerate(self.spans))
-
-        def reduced(cut: tuple[int, int]) -> dict | None:
-            slab = {name: _read(source.isel({across: slice(*cut)})) for name, source in self.sources.items()}
-            for values in slab.values():
-                if values.dtype.kind == "f":
-                    fields.refuse_infinities(values)
-            return (
-                self._moments({n: v[kept] for n, v in slab.items()})
-                if span.start <= cut[0] < span.stop
-                else None
-            )
-
-        each = (
-            [reduced((0, length))] if len(cuts) == 2 else thread_map(reduced, list(pairwise(cuts)), progress)
-        )
-        slabs = [slab for slab in each if slab]
-        whole = {
-            key: np.ascontiguousarray(np.concatenate([slab.pop(key) for slab in slabs], axis=axis))
-            for key in list(slabs[0])
-        }
-        return {name: whole.pop(name) for name in self.sources}, whole
-
-    def _moments(self, slab: dict[str, np.ndarray]) -> dict:
-        """Each block's means and covariances: the mean of a nonlinear term needs both."""
-        for name, values in slab.items():
-            slab[name] = _standardised(values, self.scales[name])
-            if name in self.floors:
-                slab[name] -= self.floors[name].lost(values) / self.scales[name].spread
-            for level in self.levels[name]:
-                slab[name][patches(values, level)] = np.nan
-        sizes = tuple(self.sizes)
-        moments: dict = {name: binned(values, sizes) for name, values in slab.items()}
-        for a, b in combinations_with_replacement(slab, 2) if max(sizes) > 1 else ():
-            moments[a, b] = binned(slab[a] * slab[b], sizes) - moments[a] * moments[b]
-        return moments
-
-
-def _slabs(source: xr.Variable) -> tuple[str, int]:
-    """The axis to cut across, and how thick to cut."""
-    chunk = 1
-    if source.chunks:
-        axis = int(np.argmax([len(chunks) for chunks in source.chunks]))
-        chunk = max(source.chunks[axis])
-    elif source._in_memory:  # Asking a lazily opened file for its array would read all of it.
-        axis = int(np.argmax(np.abs(source.values.strides) * (np.array(source.shape) > 1)))
-    else:
-        axis = 0
-    fits = _SLAB_VALUES * source.shape[axis] // source.size
-    return str(source.dims[axis]), max(fits // chunk, 1) * chunk

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pdeid.preparation.excerpt import Excerpt, Pair, Scale
+from pdeid.preparation.excerpt import Excerpt
 from pdeid.preparation.missing import eroded, without_gaps
+from pdeid.preparation.streaming import Pair, Scale
 from pdeid.preparation.survey import wave_count
 
 LEAST_CHANGE = (

@@ -10,7 +10,7 @@ from pdeid.equations.expression import FUNCTIONS, Atom, Call, Derivative, Expres
 from pdeid.equations.terms import terms_of
 from pdeid.errors import InputError
 from pdeid.inference.problem import standardised
-from pdeid.preparation.excerpt import Scale
+from pdeid.preparation.streaming import Scale
 
 INTEGRAL = "∫"  # before a curve's name: its antiderivative
 
