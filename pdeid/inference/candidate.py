@@ -70,16 +70,14 @@ class Fitted:
 
     def could_be_a_solvers(self, key: str, size: float) -> bool:
         """Higher derivatives are what solvers add. And one that leaves those leaves smaller errors too."""
-        solution = self.solution
+        solution, widest = self.solution, max(tolerances.SOLVER_SHARES)
         most = max(
-            tolerances.BESIDE_SOLVER_ERROR * solution.solver_error,
+            tolerances.BESIDE_SOLVER_ERROR * min(solution.solver_error, widest * solution.largest),
             min(np.sqrt(solution.problem.terraces), tolerances.SLIGHT * solution.largest),
         )
         if key in ("third", "fourth"):
             share = np.clip(
-                4 * solution.possible_error / solution.largest,
-                tolerances.NEGLIGIBLE,
-                max(tolerances.SOLVER_SHARES),
+                4 * solution.possible_error / solution.largest, tolerances.LEAST_HIGH_ORDER, widest
             )
             most = max(most, share * solution.largest)
         return key not in LEADS and size < most
@@ -106,6 +104,7 @@ class Candidate(Fitted):
     """A choice of the library's groups, solved from the coefficients `start`."""
 
     def __init__(self, catalogue: Catalogue, choice: Choice, start: np.ndarray) -> None:
+        self._extended: dict[Choice, Balance] = {}
         self.choice, span = choice, catalogue.span[:, catalogue.columns(choice)]
         super().__init__(
             catalogue, span, solve(catalogue.problem, span, start, max(tolerances.SOLVER_SHARES))
@@ -121,9 +120,15 @@ class Candidate(Fitted):
     def extended(self, key: str) -> Balance:
         """Its balance with one more group, after one step."""
         choice, solution = self.catalogue.closed(self.choice | {key}), self.solution
-        step, spread = self.step(choice) if self._lacking(choice) else (0, np.zeros((len(solution.own), 0)))
-        spread = np.hstack([solution.spread(self.variance), spread])
-        return Balance(self.catalogue, choice, solution, solution.own + step, spread)
+        if choice not in self._extended:
+            step, spread = self.step(choice) if self._lacking(choice) else (0, self._spread[:, :0])
+            spread = np.hstack([self._spread, spread])
+            self._extended[choice] = Balance(self.catalogue, choice, solution, solution.own + step, spread)
+        return self._extended[choice]
+
+    @cached_property
+    def _spread(self) -> np.ndarray:
+        return self.solution.spread(self.variance)
 
     @cached_property
     def reported(self) -> Choice:

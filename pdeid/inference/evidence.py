@@ -40,23 +40,34 @@ def evidence_for(fit: Candidate, key: str) -> Evidence:
         return Evidence(
             True, share, bound, z, f"{text} carries {share:.1%} of the balance, at {z:,.0f} standard errors."
         )
-    if (
-        key not in fit.choice
-        and gain > fit.catalogue.price([key]) - tolerances.HINT
-        and bound > tolerances.NEGLIGIBLE
-    ):
-        return Evidence(None, share, bound, z, f"{text} is hinted at, but only at {z:.1f} standard errors.")
-    if bound > tolerances.RULED_OUT:
-        return Evidence(
-            None, 0.0, bound, z, f"{text} is not needed, but could carry {bound:.0%} of the balance."
-        )
-    if key == "u_t" and "u_tt" in fit.reported and _damping_ratio(with_it) > tolerances.RULED_OUT:
+    if is_open(fit, key):
+        sentence = f"{text} is not needed, but could carry {bound:.0%} of the balance."
+        return Evidence(None, share, bound, z, sentence)
+    if key == "u_t" and "u_tt" in fit.reported and _damping_ratio(with_it) > tolerances.MOST_DAMPING:
         return Evidence(
             None, 0.0, bound, z, f"{text} is not needed, but the movie is too brief to show damping."
         )
     return Evidence(
         False, 0.0, bound, z, f"{text} is not needed, and carries at most {bound:.1%} of the balance."
     )
+
+
+def is_open(fit: Candidate, key: str) -> bool:
+    """Whether the data leave the odds on a group that it lacks above OPEN.
+
+    They are the prior odds times the Bayes factor (Kass and Raftery) for a size s that is log-uniform over
+    USUAL_SHARES. With χ² for k coefficients and λ = (s/error)², the likelihood ratio is that of a noncentral
+    χ², about exp(−λ/2)·cosh(z)/(1 + z²)^((k − 1)/4) for z² = λχ².
+    """
+    catalogue, need = fit.catalogue, fit.wanted.get(key, 0.0)
+    prior = 1.0 if catalogue.groups[key].common else tolerances.RARE
+    if key in fit.choice or need / 2 + np.log(prior) < np.log(tolerances.OPEN):
+        return False
+    wider = fit.extended(key)
+    root = np.geomspace(*tolerances.USUAL_SHARES, 12) * fit.solution.largest / (wider.error(key) + 1e-150)
+    z, count = root * np.sqrt(need), len(catalogue.columns(wider.choice - fit.choice))
+    logs = np.logaddexp(z, -z) - np.log(2) - root**2 / 2 - (count - 1) / 2 * np.log(np.hypot(1, z))
+    return bool(prior * np.exp(logs.clip(max=100)).mean() > tolerances.OPEN)
 
 
 def variances_from_absent(fit: Candidate) -> dict[str, float]:

@@ -12,8 +12,6 @@ PRICE = 18.0
 COMMON_PRICE = 13.0
 PRICE_PER_COEFFICIENT = 2.5  # after a group's first: the growth of a far quantile of χ² with its degrees
 MARGIN = 9.0  # Two equations fit equally well unless one is ahead by this much.
-HINT = 4.5  # A group that comes this close to its price is not ruled out,
-NEGLIGIBLE = 0.02  # unless its share is below this.
 # The χ² for each factor e by which one equation's signal over its error exceeds another's, past AS_SHARP.
 # Equations that are both exact differ by up to that much, through the order of their derivatives.
 SHARPNESS = 6.0
@@ -44,7 +42,12 @@ MOST_HIDDEN = 0.15  # Beyond the eight, the noise must not be able to hide more 
 # A rank-one tensor still gives a wave along one direction, but no steady field.
 LEAST_WAVE_SYMBOL = -0.05
 LEAST_STEADY_SYMBOL = 0.1
-RULED_OUT = 0.45  # "Identified" bounds the paper's absent terms: to this share of the whole balance, at 95%.
+# An absent group is ruled out if the odds that it is there, with a usual share, are below OPEN. Before the
+# data are seen they are even for the paper's terms, and RARE for each of the twenty others.
+OPEN = 0.7
+RARE = 0.005
+USUAL_SHARES = (0.1, 1.0)
+MOST_DAMPING = 0.45  # A wave is undamped if its damping ratio is surely below this.
 SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely below this may be left out
 
 # Solvers' errors
@@ -52,6 +55,9 @@ SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely be
 # None is allowed more than the first share. Estimates are averaged over all three, with these odds before
 # the data are seen: most data come from instruments, or from solvers far finer than the frames.
 SOLVER_SHARES = {0.1: 0.1, 0.01: 0.3, 1e-6: 0.6}
+LEAST_HIGH_ORDER = (
+    0.02  # The finest solvers and meshes leave third and fourth derivatives of up to this share.
+)
 BESIDE_SOLVER_ERROR = 0.5  # A term is reported once it is this large beside the errors that were fitted.
 SOLVER_VISCOSITY = 0.3  # A wave solver's steps damp short waves as a viscosity of this times c·dt does.
 LEAST_INERTIA = 1.6  # e/d, in frames: Euler's steps give half a frame, and an exposure or a slow sensor more

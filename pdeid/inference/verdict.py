@@ -8,7 +8,7 @@ from pdeid.equations.library import Library
 from pdeid.inference import doubts, tolerances
 from pdeid.inference.candidate import Candidate
 from pdeid.inference.catalogue import EIGHT
-from pdeid.inference.evidence import Evidence, evidence_for
+from pdeid.inference.evidence import Evidence, evidence_for, is_open
 from pdeid.inference.examination import without_rims
 from pdeid.inference.selection import Search
 from pdeid.weak_form.system import WeakForm
@@ -60,27 +60,20 @@ def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
 
 
 def _not_ruled_out(fit: Candidate, evidence: dict[str, Evidence]) -> list[Candidate]:
-    """The equation with each group that is hinted at and, for the eight, with each unbounded term."""
+    """The equation with each group that the data leave open. Beyond the eight, they must also hint at it."""
     beyond = not fit.is_one_of_eight
-    keys = [term for term, own in evidence.items() if own.present is None and (own.share or not beyond)]
-    keys += [key for key in fit.wanted if key not in TERMS and _is_hinted(fit, key)]
+    keys = [term for term, own in evidence.items() if own.present is None]
+    keys += [key for key in fit.wanted if key not in TERMS and is_open(fit, key)]
+    keys = [key for key in keys if not beyond or fit.wanted.get(key, 0) > tolerances.MARGIN]
     longer = (one for one in (_example(fit, key) for key in keys) if one.reported > fit.reported)
     return [one for one in longer if beyond or one.is_lawful or one.reported <= EIGHT]
-
-
-def _is_hinted(fit: Candidate, key: str) -> bool:
-    added = fit.catalogue.closed(fit.choice | {key}) - fit.choice
-    if fit.gain(added, fit.variance) < fit.catalogue.price(added) - tolerances.HINT:
-        return False
-    size = fit.extended(key).size(key)
-    return size > tolerances.NEGLIGIBLE * fit.solution.largest and not fit.could_be_a_solvers(key, size)
 
 
 def _example(fit: Candidate, key: str) -> Candidate:
     """The equation with one more group. If any amount of that fits, it is a fifth of the largest term."""
     wider = fit.extended(key)
-    is_open = wider.error(key) > fit.solution.largest / 5
-    return Candidate(fit.catalogue, wider.choice, wider.moved(key, 1 / 5) if is_open else wider.own)
+    is_free = wider.error(key) > fit.solution.largest / 5
+    return Candidate(fit.catalogue, wider.choice, wider.moved(key, 1 / 5) if is_free else wider.own)
 
 
 def _has_terms_that_edges_cause(fit: Candidate) -> bool:
