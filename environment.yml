@@ -16,6 +16,7 @@ dependencies:
   - panel>=1.9.4,<1.10
   - pint>=0.24.4
   - psutil>=5.9
+  - python-xxhash>=3
   - scipy>=1.14
   - sympy>=1.13
   - threadpoolctl>=3.5

@@ -9,6 +9,7 @@ from scipy.interpolate import make_interp_spline
 
 import pdeid
 from benchmarks.timing import at_release, best_of, row, timed
+from pdeid import cache
 
 
 def drifting_spots(points, frames, noise=0.05):
@@ -93,6 +94,7 @@ def large(law, chunkings, **sizes):
     for chunks in chunkings:
         job = partial(pdeid.identify, u.chunk(chunks) if chunks else u)
         seconds = best_of(job, 2)
+        cache.clear()
         tracemalloc.start()
         name, extra = job().model.name, tracemalloc.get_traced_memory()[1] / u.nbytes
         tracemalloc.stop()

@@ -9,13 +9,15 @@ import time
 
 import psutil
 
+from pdeid import cache
+
 FIRST_RELEASE = "66c89bb"
 
 
 def best_of(job, repeats=5):
-    """The shortest time in seconds, after a first run that warms the compiled kernels."""
+    """The shortest time in seconds, after a first run that warms the kernels. No result is kept."""
     job()
-    return min(timed(job) for _ in range(repeats))
+    return min(cache.clear() or timed(job) for _ in range(repeats))
 
 
 def timed(job):

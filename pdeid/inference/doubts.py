@@ -1,11 +1,14 @@
 """Why the best equation of a search may still not be given, in sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from pdeid.inference import tolerances
 from pdeid.inference.adequacy import where_it_misfits
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT, is_steady
+from pdeid.inference.catalogue import EIGHT, Catalogue, is_steady
 from pdeid.inference.selection import Search
 from pdeid.preparation.noise import has_a_jump
 
@@ -38,6 +41,17 @@ def untested(search: Search) -> str:
         )
     if _leaves_out_time(fit):
         return "The field changes, and this equation does not say how; a longer movie would settle it."
+    if _is_a_truncated_series(fit):
+        name = fit.catalogue.library.field
+        return (
+            "Higher powers than the library's are needed too, so this polynomial only approximates the law; "
+            f"fit a curve f({name}), or pass the form that you suspect in `terms`."
+        )
+    if _only_decays(fit):
+        return (
+            "The field only decays, and so many terms can mimic any law of decay; "
+            "a start that sets it swinging would settle it."
+        )
     if fit.hidden_misfit > tolerances.MOST_HIDDEN:
         return "The noise is too strong to test so long an equation; less noise, or repeats, would settle it."
     return ""
@@ -59,6 +73,29 @@ def tie(fits: Sequence[Candidate]) -> str:
 
 def _leaves_out_time(fit: Candidate) -> bool:
     return "u_t" in fit.catalogue.groups and is_steady(fit.reported)
+
+
+def _is_a_truncated_series(fit: Candidate) -> bool:
+    """Whether a polynomial of the library's highest degree asks for the next two powers."""
+    catalogue, problem = fit.catalogue, fit.solution.problem
+    name, (level, _) = problem.name, problem.forms[0].movie.scales[problem.name]
+    kinds = {f"{name}**3": "{}", "diffusion3": "lap({})"}
+    powers = [f"({name} - {level!r})**{degree}" for degree in (4, 5)]
+    if not (texts := [kinds[key].format(power) for key in kinds.keys() & fit.reported for power in powers]):
+        return False
+    library = replace(catalogue.library, extra=(*catalogue.library.extra, *texts))
+    wider = Catalogue.of(problem.forms, library, (), problem.level, problem.noise)
+    wider = wider.on(wider.problem.inflated(problem.inflation))
+    same = Candidate(wider, fit.choice, wider.problem.vector(problem.equation(fit.solution.own)))
+    added = wider.groups.keys() - catalogue.groups.keys()
+    explained = np.sqrt(same.gain(added, same.variance) * same.variance) / same.solution.largest
+    return same.need_for(added) > tolerances.PRICE and explained > tolerances.SERIES_MISFIT
+
+
+def _only_decays(fit: Candidate) -> bool:
+    """Whether damping is the largest term of a long viscous law, which is then of first order in effect."""
+    chosen = fit.reported - EIGHT - {"1"}
+    return len(chosen) > 1 and max(fit.reported, key=fit.balance.size) == "viscosity"
 
 
 def _flaw(fit: Candidate) -> str | None:

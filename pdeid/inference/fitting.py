@@ -14,18 +14,19 @@ from pdeid.errors import InputError
 from pdeid.inference.adequacy import objection
 from pdeid.inference.estimate import Estimate
 from pdeid.inference.estimation import Estimation, orders_of
-from pdeid.inference.examination import from_any_event, movies_of, notes_on, weak_forms
+from pdeid.inference.examination import notes_on
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.polish import polish
 from pdeid.inference.recovery import recovery_in
 from pdeid.inference.recovery.equation import Equation
 from pdeid.inference.rescaling import SLIGHTEST_MISFIT, Rescaled
+from pdeid.inference.reuse import prepared
 from pdeid.inference.scales import natural_sizes
 from pdeid.inference.solution import Solution
 from pdeid.inference.steadying import in_turns
 from pdeid.preparation.movie import CannotTell
-from pdeid.progress import Reporting, reporting
+from pdeid.progress import Reporting
 from pdeid.weak_form.system import WeakForm
 
 Z = 1.959964  # standard errors in a 95% interval
@@ -46,10 +47,7 @@ def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> M
     """
     text, law, measurement = Measurement.of(data).bound(equation)
     try:
-        with reporting(progress) as report:
-            movies = movies_of(measurement.repeats, report)
-        measurement = from_any_event(measurement, movies)
-        forms = weak_forms(movies, orders_of(law), law.fields)
+        measurement, forms = prepared(measurement, orders_of(law), law.fields, progress)
         if orders_of(law)[0] and forms[0].movie.frames == 1:
             raise CannotTell("Nothing changes beyond the noise, so only a steady equation can be fitted.")
         recovery = recovery_in(forms) if Equation.of(law) else None

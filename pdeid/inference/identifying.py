@@ -9,7 +9,7 @@ from pdeid.errors import InputError
 from pdeid.inference import tolerances
 from pdeid.inference.catalogue import EIGHT, MOST_FIELDS, library_for
 from pdeid.inference.discovered import discovered
-from pdeid.inference.examination import from_any_event, movies_of, notes_on, weak_forms
+from pdeid.inference.examination import notes_on
 from pdeid.inference.identifiability import listed
 from pdeid.inference.maps import mapped
 from pdeid.inference.measurement import Measurement
@@ -18,10 +18,11 @@ from pdeid.inference.quantities import coefficients_of, equation_of, quantities
 from pdeid.inference.recovery import recovery_in
 from pdeid.inference.rescaling import LINEAR, SLIGHTEST_MISFIT, Rescaled
 from pdeid.inference.result import Identification, OneOfEight
+from pdeid.inference.reuse import prepared
 from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
 from pdeid.preparation.movie import CannotTell
-from pdeid.progress import Reporting, reporting
+from pdeid.progress import Reporting
 from pdeid.weak_form.system import WeakForm
 
 MOST_MODELS = 6
@@ -54,10 +55,7 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
     first = measurement.repeats[0]
     names = [name for name in measurement.names if "t" not in measurement.axes or "t" in first[name].dims]
     try:
-        with reporting(progress) as report:
-            movies = movies_of(measurement.repeats, report)
-        measurement = from_any_event(measurement, movies)
-        forms = weak_forms(movies, (2, 4), names)
+        measurement, forms = prepared(measurement, (2, 4), names, progress)
     except CannotTell as reason:
         return Identification("undetermined", str(reason), assumptions=measurement.assumptions)
 

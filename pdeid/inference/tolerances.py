@@ -29,6 +29,7 @@ NOISE_ERROR = 0.1  # how far the noise's variance may be underestimated, as a sh
 LEAST_MISFIT = 1e-4  # The weak form's own integrals, and rounded coordinates, leave this much;
 LEAST_MISFIT_IF_BRIEF = 0.015  # and this under eight frames, where derivatives in time are rough.
 LEAST_MISFIT_IF_RESCALED = 0.015  # A fitted change of scale can take up this much of a wrong coefficient.
+SERIES_MISFIT = 0.003  # If higher powers explain more, a cubic is no law. A solver's errors give them less.
 EXACT_MISFIT = 0.01  # Below this, nothing is left that a further search could explain.
 CLOSE_MISFIT = 0.05  # Below this, a law holds so well that what follows from it holds too.
 MOST_MISFIT = 0.1  # No equation holds that leaves more; with n chosen terms, more than this over 1 + n.

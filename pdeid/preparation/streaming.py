@@ -78,17 +78,19 @@ class Reader:
         def reduce(block: tuple[tuple[int, int], ...]) -> None:
             index = {axis: slice(*ends) for axis, ends in zip(axes, block, strict=True)}
             values = {name: read(source.isel(index)) for name, source in self.sources.items()}
+            for own in values.values():
+                fields.refuse_infinities(own)
             for inner, place in self._pieces(block):
                 piece = {name: own[inner] for name, own in values.items()}
                 for key, moment in self._moments(piece).items():
                     whole[key][place] = moment
-            for own in values.values():
-                fields.refuse_infinities(own)
 
         each = zip(axes, self.spans, self.sizes, strict=True)
         blocks = list(product(*(_cuts(first.sizes[a], span, extents[a], size) for a, span, size in each)))
-        with np.errstate(invalid="ignore"):  # Infinities are refused.
-            reduce(blocks[0]) if len(blocks) == 1 else thread_map(reduce, blocks, progress)
+        if len(blocks) > 1:
+            thread_map(reduce, blocks, progress)
+        else:
+            reduce(blocks[0])
         return {name: whole.pop(name) for name in self.sources}, whole
 
     def _pieces(self, block: tuple[tuple[int, int], ...]) -> Iterator[tuple[Index, Index]]:

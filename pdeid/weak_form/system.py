@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from pdeid.equations.terms import Term
 from pdeid.preparation.movie import Movie, along_each
 from pdeid.preparation.noise import Correlation, Noise
 from pdeid.weak_form.basis import Basis, RowNoise
-from pdeid.weak_form.integrands import Integrands, noisy_parts, source_of
+from pdeid.weak_form.integrands import Integrands, is_polynomial, noisy_parts, source_of
 from pdeid.weak_form.rows import CHANCE, pooled, signal_to_noise, usefulness
 
 MOST_ROWS = 2000
@@ -30,6 +30,7 @@ class WeakForm:
     noise: dict[str, Noise]
     correlation: Correlation
     _columns: dict[Term, np.ndarray] = field(default_factory=dict, init=False)
+    _powers: dict[Term, np.ndarray] = field(default_factory=dict, init=False)
     _strengths: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -44,11 +45,20 @@ class WeakForm:
 
     def columns(self, terms: Sequence[Term]) -> list[np.ndarray]:
         """(time mode, space mode) for each term."""
-        missing = _by_function(term for term in terms if term not in self._columns)
+        missing = _by_function(term for term in terms if term not in self._store(term.function))
         for function, own in missing.items():
             integrals = self.basis.integrals(self.integrands.values(function), [term.axes for term in own])
-            self._columns.update(zip(own, integrals, strict=True))
-        return [self._columns[term] for term in terms]
+            self._store(function).update(zip(own, integrals, strict=True))
+        return [self._store(term.function)[term] for term in terms]
+
+    def branch(self) -> "WeakForm":
+        """A copy that shares only the columns of powers of the fields, which any equation may need again."""
+        other = replace(self)
+        vars(other).update(_powers=self._powers, _strengths=self._strengths)
+        return other
+
+    def _store(self, function: Expression) -> dict[Term, np.ndarray]:
+        return self._powers if _is_a_power(function) else self._columns
 
     def adopt(self, term: Term, column: np.ndarray) -> None:
         """Take a column that was made elsewhere, for a term that has no noise."""
@@ -237,6 +247,12 @@ def _in_time(form: WeakForm, sources: list[tuple[Expression, str]], derivatives:
     return table[places[:, None], places, orders[:, None], orders] / np.outer(units, units)[..., None]
 
 
+@lru_cache(maxsize=1024)
+def _is_a_power(function: Expression) -> bool:
+    return is_polynomial(function) and function.atoms == noisy_parts(function)
+
+
+@lru_cache(maxsize=1024)
 def _channels(function: Expression) -> list[str]:
     return list(dict.fromkeys(source_of(atom)[1] for atom in noisy_parts(function))) or [""]
 

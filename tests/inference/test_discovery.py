@@ -153,3 +153,10 @@ def test_repeats_settle_what_each_leaves_open():
     modes = [movie(heat(0.05, [mode])) for mode in ((1, 1, 1), (2, 1, 1), (1, 3, 1))]
     assert [identify(one).model for one in modes] == [None] * 3
     assert identify(modes).coefficients["c"] == pytest.approx(0.05, rel=1e-3)
+
+
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_a_cubic_that_only_approximates_a_saturating_reaction_is_no_model(noise):
+    found = identify(noisy(make_field("saturating_uptake", 1).data, noise, 0))
+    assert found.model is None
+    assert "fit a curve f(u)" in found.reason

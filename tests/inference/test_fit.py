@@ -227,3 +227,13 @@ def test_a_model_survives_pickling_and_reads_back():
 def test_bad_input(data, equation, message):
     with pytest.raises(InputError, match=message):
         pdeid.fit(data, equation)
+
+
+def test_a_second_fit_sees_values_and_coordinates_that_changed_in_place():
+    u = movie(heat(0.05)).copy()
+    assert pdeid.fit(u, 1).parameters["c"] == pytest.approx(0.05, rel=1e-3)
+    u[:] = movie(heat(0.02))
+    assert pdeid.fit(u, 1).parameters["c"] == pytest.approx(0.02, rel=1e-3)
+    u["t"] = 2 * u.t
+    assert pdeid.fit(u, 1).parameters["c"] == pytest.approx(0.01, rel=1e-3)
+    assert pdeid.fit(u[:, ::-1], "u_t = D*lap(u) - k*u").parameters["D"] == pytest.approx(0.01, rel=1e-3)
