@@ -156,7 +156,8 @@ def coordinate(u: xr.DataArray | xr.Dataset, axis: str) -> np.ndarray:
             f"The {axis} coordinate holds {points.dtype} entries. "
             f"Give it numbers or NumPy dates, with u.assign_coords({axis}=...)."
         )
-    return seconds(points.values)
+    zoned = getattr(points.dtype, "tz", None)
+    return seconds(points.to_index().tz_convert(None) if zoned else points.values)
 
 
 def seconds(times: Any, origin: Any = None) -> np.ndarray:

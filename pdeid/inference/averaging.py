@@ -50,7 +50,13 @@ class Averaged:
 
     @cached_property
     def spread(self) -> np.ndarray:
-        """A root (term, …) of their covariance, if the rows were independent."""
+        """A root (term, …) of their covariance, if the rows were independent.
+
+        Data that rule out most of a solver's errors cannot rule out the one that only shifts a coefficient.
+        So here the middle allowance keeps a share of the odds.
+        """
+        doubt = tolerances.LASTING_DOUBT
+        each = (1 - doubt) * self.odds + doubt * np.eye(len(self.odds))[1]
         roots = (
             np.column_stack(
                 [
@@ -60,7 +66,7 @@ class Averaged:
             )
             for one in self.solutions
         )
-        return np.hstack([root * np.sqrt(odds) for root, odds in zip(roots, self.odds, strict=True)])
+        return np.hstack([root * np.sqrt(odds) for root, odds in zip(roots, each, strict=True)])
 
     @cached_property
     def whitening(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pdeid.equations.eight import EQUATIONS
 from pdeid.equations.library import Library
 from pdeid.inference import tolerances
 from pdeid.inference.problem import Equation, Problem, equation_of
@@ -12,6 +13,7 @@ from pdeid.weak_form.system import WeakForm
 
 LEADS = ("u_tt", "u_t", "diffusion")  # Every equation has one. The first that it has gets the coefficient 1.
 EIGHT = frozenset([*LEADS, "convection"])  # the groups of the paper's equations
+PAPERS = [frozenset(["diffusion", *one.terms]) for one in EQUATIONS.values()]
 MOST_FIELDS = 4  # that the library couples
 SEARCHED_ROWS = 500  # The strongest rows choose among equations as well as all do, and far sooner.
 

@@ -12,7 +12,7 @@ import numpy as np
 from pdeid.equations.library import Library
 from pdeid.inference import tolerances
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT, LEADS, Catalogue, Choice, is_steady
+from pdeid.inference.catalogue import EIGHT, LEADS, PAPERS, Catalogue, Choice, is_steady
 from pdeid.inference.comparison import follows_from, is_ahead, is_better
 from pdeid.inference.problem import Problem
 from pdeid.inference.proposals import ANY_LENGTH, Proposals
@@ -23,7 +23,7 @@ SOLVED_PER_ROUND = 4
 SOLVED_FOR_TIES = 16  # Where very many fit, the likeliest are enough to show it.
 # A group is tried without up to this many prices of significance: in noise, and where there is a misfit.
 DOUBTFUL = (3, 30)
-HOPELESS = 4  # times the best equation's misfit, by the rough fit
+HOPELESS = 8  # times the best equation's misfit, by the rough fit
 
 
 class Search:
@@ -81,6 +81,8 @@ class Search:
             if own < self._slack(best)
         ]
         near += self._hopeful(rivals(best.swaps()), best)
+        if "diffusion" not in best.reported:  # Its weights then make ∇²u look too noisy to fit.
+            near += rivals(one for one in PAPERS if catalogue.lead(one) == catalogue.lead(best.reported))
         likeliest = sorted(dict.fromkeys(near), key=catalogue.price)[:SOLVED_FOR_TIES]
         return [
             other
@@ -137,7 +139,9 @@ class Search:
     def _hopeful(self, choices: list[Choice], best: Candidate) -> list[Choice]:
         """Those whose rough misfit is small, or not many times what the best could have."""
         own, *others = np.sqrt(self._proposals.residuals([best.choice, *choices]))
-        most = max(HOPELESS * max(own, best.most_misfit), tolerances.CLOSE_MISFIT) if best.is_lawful else np.inf
+        most = (
+            max(HOPELESS * max(own, best.most_misfit), tolerances.CLOSE_MISFIT) if best.is_lawful else np.inf
+        )
         return [choice for choice, misfit in zip(choices, others, strict=True) if misfit < most]
 
     def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:

@@ -56,6 +56,7 @@ SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely be
 # None is allowed more than the first share. Estimates are averaged over all three, with these odds before
 # the data are seen: most data come from instruments, or from solvers far finer than the frames.
 SOLVER_SHARES = {0.1: 0.1, 0.01: 0.3, 1e-6: 0.6}
+LASTING_DOUBT = 0.25  # the odds that the second keeps in intervals, whatever the data say
 LEAST_HIGH_ORDER = (
     0.02  # The finest solvers and meshes leave third and fourth derivatives of up to this share.
 )
