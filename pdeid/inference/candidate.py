@@ -76,9 +76,7 @@ class Fitted:
             min(np.sqrt(solution.problem.terraces), tolerances.SLIGHT * solution.largest),
         )
         if key in ("third", "fourth"):
-            share = np.clip(
-                4 * solution.possible_error / solution.largest, tolerances.LEAST_HIGH_ORDER, widest
-            )
+            share = np.clip(4 * solution.possible_error / solution.largest, tolerances.NEGLIGIBLE, widest)
             most = max(most, share * solution.largest)
         return key not in LEADS and size < most
 

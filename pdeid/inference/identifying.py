@@ -97,7 +97,8 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
     name, best = next((name, own.best) for name, own in verdicts.items())
     linear = LINEAR | {name}
     users_own = best.holds and any(key.startswith("own ") for key in best.reported)
-    if users_own or (best.choice <= linear and best.misfit < SLIGHTEST_MISFIT and not verdicts[name].doubt):
+    misfit = best.misfit if best.choice <= linear else best.most_misfit
+    if users_own or (misfit < SLIGHTEST_MISFIT and not verdicts[name].doubt):
         return None
     if not (rescaled := Rescaled.beside(best.solution, measurement, (2, 4))):
         return None

@@ -23,6 +23,7 @@ SOLVED_PER_ROUND = 4
 SOLVED_FOR_TIES = 16  # Where very many fit, the likeliest are enough to show it.
 # A group is tried without up to this many prices of significance: in noise, and where there is a misfit.
 DOUBTFUL = (3, 30)
+SLACK = 2 * tolerances.PRICE  # by which a longer equation's rough score may trail
 HOPELESS = 8  # times the best equation's misfit, by the rough fit
 
 
@@ -91,7 +92,7 @@ class Search:
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))
             if is_ahead(other, best, -catalogue.margin(best.choice - other.choice))
-            if (other.holds if self.problem.is_brief else other.is_within(tolerances.MOST_COMMON_MISFIT))
+            if other.holds or (other.misfit <= best.misfit and not self.problem.is_brief)
             if self._pruned(other, tolerances.MARGIN) is other
         ]
 
@@ -125,16 +126,27 @@ class Search:
 
     def _of_rough(self, best: Candidate | None, choices: list[Choice]) -> Candidate:
         """The winner of the choices, which go in the order of their rough scores."""
+        best = best or next(
+            filter(None, (self._pruned(self.solved(one)) for one in self._ranked(choices))), None
+        )
+        best = best or self.solved(frozenset(["diffusion"]))
+        for choice in self._ranked(choices):
+            own = max(self._proposals.residuals([best.choice])[0], best.misfit**2)
+            other, dearer = self._proposals.residuals([choice])[0], self.catalogue.price(choice) - best.price
+            if dearer > 0:
+                behind = tolerances.MISFIT_DEGREES * np.log(other / own) + dearer
+                worth = not best.is_lawful or (
+                    behind < SLACK and best.most_misfit > 2 * tolerances.EXACT_MISFIT
+                )
+            else:
+                worth = bool(self._hopeful([choice], best))
+            best = self._winner(best, [choice] if worth else [])
+        return best
+
+    def _ranked(self, choices: list[Choice]) -> list[Choice]:
         prices = np.array([*map(self.catalogue.price, choices)])
         scores = tolerances.MISFIT_DEGREES * np.log(self._proposals.residuals(choices)) + prices
-        for choice in (choices[place] for place in np.argsort(scores, kind="stable")):
-            if best is None:
-                best = self._pruned(self.solved(choice))
-            elif self._hopeful([choice], best) and (
-                best.most_misfit > 2 * tolerances.EXACT_MISFIT or self.catalogue.price(choice) <= best.price
-            ):
-                best = self._winner(best, [choice])
-        return best or self.solved(frozenset(["diffusion"]))
+        return [choices[place] for place in np.argsort(scores, kind="stable")]
 
     def _hopeful(self, choices: list[Choice], best: Candidate) -> list[Choice]:
         """Those whose rough misfit is small, or not many times what the best could have."""

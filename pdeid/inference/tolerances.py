@@ -57,9 +57,7 @@ SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely be
 # the data are seen: most data come from instruments, or from solvers far finer than the frames.
 SOLVER_SHARES = {0.1: 0.1, 0.01: 0.3, 1e-6: 0.6}
 LASTING_DOUBT = 0.25  # the odds that the second keeps in intervals, whatever the data say
-LEAST_HIGH_ORDER = (
-    0.02  # The finest solvers and meshes leave third and fourth derivatives of up to this share.
-)
+NEGLIGIBLE = 0.02  # The finest solvers and meshes leave terms of up to this share.
 BESIDE_SOLVER_ERROR = 0.5  # A term is reported once it is this large beside the errors that were fitted.
 SOLVER_VISCOSITY = 0.3  # A wave solver's steps damp short waves as a viscosity of this times c·dt does.
 LEAST_INERTIA = 1.6  # e/d, in frames: Euler's steps give half a frame, and an exposure or a slow sensor more

@@ -63,10 +63,15 @@ def _not_ruled_out(fit: Candidate, evidence: dict[str, Evidence]) -> list[Candid
     """The equation with each group that the data leave open. Beyond the eight, they must also hint at it."""
     beyond = not fit.is_one_of_eight
     keys = [term for term, own in evidence.items() if own.present is None]
-    keys += [key for key in fit.wanted if key not in TERMS and is_open(fit, key)]
+    keys += [key for key in fit.wanted if key not in TERMS and is_open(fit, key) and _matters(fit, key)]
     keys = [key for key in keys if not beyond or fit.wanted.get(key, 0) > tolerances.MARGIN]
     longer = (one for one in (_example(fit, key) for key in keys) if one.reported > fit.reported)
     return [one for one in longer if beyond or one.is_lawful or one.reported <= EIGHT]
+
+
+def _matters(fit: Candidate, key: str) -> bool:
+    size = fit.extended(key).size(key)
+    return size > tolerances.NEGLIGIBLE * fit.solution.largest and not fit.could_be_a_solvers(key, size)
 
 
 def _example(fit: Candidate, key: str) -> Candidate:
