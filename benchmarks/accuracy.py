@@ -6,15 +6,14 @@ python -m benchmarks.accuracy [--seeds report] [--failures] [--cameras] [--pysin
 import argparse
 import itertools
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 import pdeid
 from tests.reference import CAMERAS, Case, family_cases, noisy, outside_cases
 
-# Noise level → the aim for the median coefficient error. Errors count only where the solver's is smaller.
-ERROR_AIMS = {0.0: 0.001, 0.1: 0.004, 0.5: 0.015, 1.0: 0.03}
+LEVELS = [0.0, 0.1, 0.5, 1.0]
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,14 @@ class Trial:
     rival: str | None
     true_equation: int | None
     truth: dict | None
-    solver_error: float
     seconds: float
     status: str
     equation: int | None
     coefficients: dict | None
     intervals: dict | None = None
     reason: str = ""
+    tied: str = ""  # another equation that fits, where the true one does too
+    tie_holds: bool = False  # whether that holds on a second recording, with other noise
 
     @property
     def right(self):
@@ -60,7 +60,13 @@ class Trial:
 
 def ours(u, case):
     found = pdeid.identify(u)
-    return found.status, found.equation, found.coefficients, found.intervals, found.reason
+    tied = ""
+    if not found.model and case.equation in [one.equation for one in found.candidates]:
+        _, *free = (name for name, value in case.coefficients.items() if value)
+        in_time = "u_tt" if case.coefficients["e"] else "u_t" if case.coefficients["d"] else "lap(u)"
+        others = (one for one in found.models if (one.equation.split()[0], {*one.parameters}) != (in_time, {*free}))
+        tied = next((one.equation for one in others), "")
+    return found.status, found.equation, found.coefficients, found.intervals, found.reason, tied
 
 
 def pysindy(u, case):
@@ -73,8 +79,15 @@ def pysindy(u, case):
 def trial(method, u, case: Case):
     start = time.process_time()
     verdict = method(u, case)
-    facts = case.problem.shape, case.problem.rival, case.equation, case.coefficients, case.solver_error
+    facts = case.problem.shape, case.problem.rival, case.equation, case.coefficients
     return Trial(str(case), *facts, time.process_time() - start, *verdict)
+
+
+def holds(u, equation):
+    try:
+        return pdeid.fit(u, equation).holds
+    except pdeid.InputError:
+        return False
 
 
 def run(method, cases, conditions):
@@ -82,7 +95,10 @@ def run(method, cases, conditions):
     trials = {name: [] for name in conditions}
     for case in cases:
         for name, measured in conditions.items():
-            trials[name].append(trial(method, measured(case.u, case.seed), case))
+            one = trial(method, measured(case.u, case.seed), case)
+            if one.tied:
+                one = replace(one, tie_holds=holds(measured(case.u, case.seed + 1), one.tied))
+            trials[name].append(one)
     return trials
 
 
@@ -96,7 +112,7 @@ def median(values):
     return f"{np.median(values):.2%} (of {len(values)})" if values else ""
 
 
-def summary(trials, error_aim):
+def summary(trials):
     """Row's title → its entry, for one condition."""
     family = [t for t in trials if not t.rival]
     outside = [t for t in trials if t.rival]
@@ -110,21 +126,20 @@ def summary(trials, error_aim):
         },
         "a wrong equation given as identified": count(t.wrong for t in family),
         "called undetermined": count(t.status == "undetermined" for t in family),
+        "… as another equation fits beside the true one": count(bool(t.tied) for t in family),
+        "… which holds on a second recording too": count(t.tie_holds for t in family if t.tied),
         "called outside": count(t.status == "outside" for t in family),
         "fields outside the family not identified": count(t.right for t in outside),
         "… and called outside": count(t.status == "outside" for t in outside),
-        "median error of the worst coefficient": median(
-            t.worst_error for t in fitted if t.solver_error < error_aim
-        ),
-        "… whatever the solver's error": median(t.worst_error for t in fitted),
+        "median error of the worst coefficient": median(t.worst_error for t in fitted),
         "intervals that hold the truth": count(low <= t.truth[name] <= high for t, name, low, high in bounds),
         "median half-width": median((high - low) / 2 / t.size(name) for t, name, low, high in bounds),
         "median CPU time": f"{np.median([t.seconds for t in trials]) * 1000:.0f} ms",
     }
 
 
-def show(title, trials, error_aims, failures):
-    columns = {name: summary(trials[name], aim) for name, aim in zip(trials, error_aims, strict=False)}
+def show(title, trials, failures):
+    columns = {name: summary(own) for name, own in trials.items()}
     print(f"\n## {title}\n\n| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for row in next(iter(columns.values())):
         if any(entries := [column[row] for column in columns.values()]):
@@ -141,7 +156,7 @@ def main():
     parser.add_argument("--seeds", choices=["tuning", "report"], default="tuning")
     parser.add_argument("--fields", type=int, default=50, help="per equation")
     parser.add_argument("--outside", type=int, default=10, help="fields per rival")
-    parser.add_argument("--noise", type=float, nargs="*", choices=ERROR_AIMS, default=list(ERROR_AIMS))
+    parser.add_argument("--noise", type=float, nargs="*", default=LEVELS)
     parser.add_argument("--cameras", action="store_true", help="also blur, 8 bits, saturation, and so on")
     parser.add_argument(
         "--pysindy", type=int, default=0, metavar="N", help="compare on N fields per equation"
@@ -158,14 +173,13 @@ def main():
         f"{level:.0%} noise" if level else "clean": lambda u, seed, level=level: noisy(u, level, seed)
         for level in options.noise
     }
-    aims = [ERROR_AIMS[level] for level in options.noise]
     if noise:
-        show("White noise", run(ours, cases(), noise), aims, options.failures)
+        show("White noise", run(ours, cases(), noise), options.failures)
     if options.cameras:
-        show("Cameras", run(ours, cases(), CAMERAS), itertools.repeat(ERROR_AIMS[0.1]), options.failures)
+        show("Cameras", run(ours, cases(), CAMERAS), options.failures)
     for title, method in {"pdeid": ours, "PySINDy": pysindy}.items() if options.pysindy else ():
         trials = run(method, family_cases(options.pysindy, options.seeds), noise)
-        show(f"{title}, on the first {options.pysindy} fields of each equation", trials, aims, failures=False)
+        show(f"{title}, on the first {options.pysindy} fields of each equation", trials, failures=False)
 
 
 if __name__ == "__main__":
