@@ -64,7 +64,9 @@ def ours(u, case):
     if not found.model and case.equation in [one.equation for one in found.candidates]:
         _, *free = (name for name, value in case.coefficients.items() if value)
         in_time = "u_tt" if case.coefficients["e"] else "u_t" if case.coefficients["d"] else "lap(u)"
-        others = (one for one in found.models if (one.equation.split()[0], {*one.parameters}) != (in_time, {*free}))
+        others = (
+            one for one in found.models if (one.equation.split()[0], {*one.parameters}) != (in_time, {*free})
+        )
         tied = next((one.equation for one in others), "")
     return found.status, found.equation, found.coefficients, found.intervals, found.reason, tied
 

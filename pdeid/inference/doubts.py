@@ -16,8 +16,13 @@ from pdeid.preparation.noise import has_a_jump
 def rejection(fit: Candidate) -> str:
     """Why it does not hold, if it does not."""
     movie = fit.solution.problem.forms[0].movie
-    if not (fit.holds and fit.is_lawful):
-        how = where_it_misfits(fit.solution) if fit.is_lawful else "could not be run forwards"
+    if fit.holds and not fit.is_lawful:
+        return (
+            "What fits best is an equation that could not be solved, as when a field has one pattern or "
+            "varies along one direction; detail in every direction and at several scales would settle it."
+        )
+    if not fit.holds:
+        how = where_it_misfits(fit.solution)
         return (
             f"No equation of the library holds. The closest leaves {fit.misfit:.1%} of its largest term, "
             f"and {how}. The sampling may be too coarse, or the physics of another kind."

@@ -169,9 +169,10 @@ def _of_still(movie: Movie, orders: tuple[int, int], moving: WeakForm | None) ->
         left = moving.noise[name].long_wave / movie.frames if moving else 0.0
         # Noise dithers the rounding, which then averages out with it.
         rounding = movie.rounding[name] * (left * movie.frames < 4 * movie.rounding[name])
-        fixed = max(noise.roughness(values, movie.valid), rounding, (ROUNDING / 10) ** 2)
+        seen = noise.in_a_snapshot(values, movie.valid)
+        fixed = max(seen.point, rounding, (ROUNDING / 10) ** 2)
         point = moving.noise[name].point / movie.frames if moving else 0.0
-        each[name] = Noise(max(point, fixed), max(left, fixed))
+        each[name] = Noise(max(point, fixed), max(left, fixed), gain=seen.gain)
         correlated |= left > 2 * fixed
     correlation = moving.correlation if moving and correlated else ()
     still = replace(still, may_change=max(noise.variance_in_time(movie, name) for name in each) > ROUNDING**2)

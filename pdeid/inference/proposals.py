@@ -57,10 +57,13 @@ class Proposals:
                 yield from [choice] * (self.catalogue.length(choice) <= self.catalogue.longest)
 
     def near(self, choice: Choice) -> Iterator[Choice]:
-        """With up to two groups fewer, and up to one other."""
+        """With up to two groups fewer, and up to one other, which may bring the constant of an offset."""
         fewer = (choice - set(out) for count in range(3) for out in combinations(sorted(choice), count))
         bases = list(dict.fromkeys(map(self.catalogue.closed, fewer)))
         wider = self.catalogue.extensions(bases, self.catalogue.groups)
+        wider += [
+            one | {"1"} for one in wider if self.catalogue.length(one | {"1"}) == self.catalogue.length(one)
+        ]
         return (other for other in (*bases, *wider) if not other.isdisjoint(LEADS))
 
     def steps(self, choices: Iterable[Choice]) -> list[Choice]:

@@ -65,17 +65,21 @@ class Search:
     def as_good(self) -> list[Candidate]:
         """The other equations, no longer than the best, that fit as well."""
         best, catalogue = self.best, self.catalogue
+        errors = best.choice - best.reported  # of a solver, which a rival may fit too
 
         def rivals(choices: Iterable[Choice]) -> list[Choice]:
             short = (
-                one for one in choices if catalogue.length(one) <= best.length and catalogue.is_primitive(one)
+                one
+                for one in choices
+                if catalogue.length(one - errors) <= best.length and catalogue.is_primitive(one)
             )
             # A steady law does not say how a field changes. If it holds, so does one as short that does.
             moving = not is_steady(best.reported)
             short = (one for one in short if not (moving and is_steady(one)))
             return [one for one in short if not (one >= best.reported or one < best.choice)]
 
-        screened = rivals([*self._proposed, *self._solved])
+        known = [*self._proposed, *self._solved]
+        screened = rivals(dict.fromkeys([*known, *(one | errors for one in known)]))
         near = [
             one
             for one, own in zip(screened, self._behind(screened, best), strict=True)
@@ -163,7 +167,11 @@ class Search:
             if (only_adds and best.need_for(choice) < tolerances.MARGIN) or choice == best.choice:
                 continue
             other = self.solved(choice)
-            hopeful = other.solution.excess < best.excess or is_ahead(other, best, -best.price)
+            hopeful = (
+                not best.is_lawful
+                or other.solution.excess < best.excess
+                or is_ahead(other, best, -best.price)
+            )
             if hopeful and (pruned := self._pruned(other)) and pruned is not best and is_better(pruned, best):
                 best = pruned
         return best

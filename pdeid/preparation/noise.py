@@ -11,6 +11,7 @@ from pdeid.preparation.movie import Movie
 ROUNDING = 1e-5
 LAGS = 8
 PROBES = 16
+MEDIAN_SQUARE = 0.455  # of a standard normal value
 # The noise's correlation along each axis of space, at lags of 1, 2, … points. Empty if it is white.
 Correlation = tuple[tuple[float, ...], ...]
 
@@ -58,8 +59,7 @@ def is_counted(movie: Movie, name: str, jumps: np.ndarray, levels: np.ndarray) -
         return False
     # Fine detail, since a fast signal leaks into the jumps.
     detail = fine_detail(jumps, movie.valid)
-    cuts = (slice((n - m) // 2, (n - m) // 2 + m) for n, m in zip(levels.shape, detail.shape, strict=True))
-    levels = levels[tuple(cuts)]
+    levels = _beside(levels, detail)
     bright = detail[(levels >= np.quantile(levels, 0.98)) & ~np.isnan(detail)]
     return bool(bright.size and np.mean(bright**2) > 4 * movie.rounding[name])
 
@@ -110,8 +110,25 @@ def roughness(frames: np.ndarray, valid: np.ndarray) -> float:
     """The variance of white noise that would make the frames as rough as they are."""
     squares = fine_detail(frames, valid) ** 2
     squares = squares[~np.isnan(squares)]
-    # A squared Gaussian's median is 0.455 of its mean.
-    return float(np.median(squares)) / 0.455 if squares.size else 0.0
+    return float(np.median(squares)) / MEDIAN_SQUARE if squares.size else 0.0
+
+
+def in_a_snapshot(frame: np.ndarray, valid: np.ndarray) -> Noise:
+    """From its fine detail. Only detail that is as even as noise, once that is allowed for, has a gain."""
+    detail = fine_detail(frame, valid)
+    squares, levels = (own[~np.isnan(detail)] for own in (detail**2, _beside(frame, detail)))
+    if squares.size and (line := gain(squares, levels))[1]:
+        evened = squares / Noise(1, 1, gain=line).relative(levels)
+        if evened.mean() < 1.2 * np.median(evened) / MEDIAN_SQUARE:
+            return Noise(float(evened.mean()), float(evened.mean()), gain=line)
+    return Noise(variance := roughness(frame, valid), variance)
+
+
+def _beside(values: np.ndarray, detail: np.ndarray) -> np.ndarray:
+    """The values at the middle of each of the differences."""
+    return values[
+        *(slice((n - m) // 2, (n + m) // 2) for n, m in zip(values.shape, detail.shape, strict=True))
+    ]
 
 
 def variance_in_time(movie: Movie, name: str) -> float:

@@ -237,3 +237,11 @@ def test_a_second_fit_sees_values_and_coordinates_that_changed_in_place():
     u["t"] = 2 * u.t
     assert pdeid.fit(u, 1).parameters["c"] == pytest.approx(0.01, rel=1e-3)
     assert pdeid.fit(u[:, ::-1], "u_t = D*lap(u) - k*u").parameters["D"] == pytest.approx(0.01, rel=1e-3)
+
+
+def test_a_map_over_space_beside_one_over_time():
+    t, x = np.ogrid[0:1:60j, 0:1:80j]
+    u = np.exp(-((x - 0.3 - 0.2 * t**2) ** 2) / (0.04 * (t + 0.2))) / np.sqrt(t + 0.2)
+    model = pdeid.fit(xr.DataArray(u, {"t": t[:, 0], "x": x[0]}), "u_t = a(x)*u_xx - b(t)*u_x")
+    assert float(model.parameters["a"].sel(x=0.35, method="nearest")) == pytest.approx(0.01, rel=0.03)
+    assert float(model.parameters["b"].sel(t=0.5, method="nearest")) == pytest.approx(0.2, rel=0.03)

@@ -123,7 +123,8 @@ class Design:
             for piece in (piece for term in self.equations[equation] for piece in term):
                 factor = _thinned(self._factor(rows, piece.factor, theta))
                 for name, axes, slope in rows.data.slopes(piece.function, self._curve(piece, theta)):
-                    factors[name]["".join(sorted(piece.axes + axes))] += factor * _thinned(slope)
+                    own, key = factors[name], "".join(sorted(piece.axes + axes))
+                    own[key] = own[key] + factor * _thinned(slope)  # The shapes may differ.
             for name, own in factors.items():
                 noise, valid = rows.form.noise[name], _thinned(movie.valid[None])
                 local = noise.long_wave * noise.relative(_thinned(movie.values[name])) * valid / valid.mean()
