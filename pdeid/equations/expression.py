@@ -203,9 +203,10 @@ class Expression:
             else:
                 value = value_of(atom)
             # NumPy's own powers above the square are many times slower than products.
-            return (
-                prod([value] * int(power - 1), start=value) if power in (1, 2, 3, 4) else _power(value, power)
-            )
+            if abs(power) not in (1, 2, 3, 4):
+                return _power(value, power)
+            value = value if power > 0 else np.reciprocal(value * 1.0)
+            return prod([value] * int(abs(power) - 1), start=value)
 
         summed: Any = None
         for monomial, factor in self.parts.items():

@@ -96,6 +96,7 @@ class Search:
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))
             if is_ahead(other, best, -catalogue.margin(best.choice - other.choice))
+            if other.most_misfit < _most_beside(best.most_misfit)
             if other.holds or (other.misfit <= best.misfit and not self.problem.is_brief)
             if self._pruned(other, tolerances.MARGIN) is other
         ]
@@ -156,7 +157,7 @@ class Search:
         """Those whose rough misfit is small, or not many times what the best could have."""
         own, *others = np.sqrt(self._proposals.residuals([best.choice, *choices]))
         most = (
-            max(HOPELESS * max(own, best.most_misfit), tolerances.CLOSE_MISFIT) if best.is_lawful else np.inf
+            _most_beside(max(own, best.most_misfit)) if best.is_lawful else np.inf
         )
         return [choice for choice, misfit in zip(choices, others, strict=True) if misfit < most]
 
@@ -206,3 +207,8 @@ class Search:
         """How far that may be off."""
         chance = np.sqrt(2 * best.solution.count) * self.problem.noise / best.solution.variance
         return 4 * (tolerances.MARGIN + chance)
+
+
+def _most_beside(misfit: float) -> float:
+    """The misfit past which an equation cannot compete with one that may have this much."""
+    return max(HOPELESS * misfit, tolerances.CLOSE_MISFIT)

@@ -5,7 +5,7 @@ that series ends, in Hermite's polynomials. Any other function is replaced by it
 of the field, which is linear in the noise.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement, product
 from math import factorial, prod
@@ -20,6 +20,7 @@ from pdeid.preparation.noise import Noise
 from pdeid.preparation.smoothing import continued, differences, smoothers
 
 _SAMPLED_VALUES = 2**15
+LEVELS = 2**13
 STRONG_NOISE = 0.1  # a variance, over the field's
 
 
@@ -75,10 +76,12 @@ class Integrands:
             return self._array((unbiased + self._for_skew(unbiased)).evaluated(self._measured))
         summed = self._at_guide(function)
         for atom in noisy_parts(function):
-            summed = summed + self.slope(function, atom) * (self._measured(atom) - self._guide(atom))
+            if (atom, "off") not in self._kept:
+                self._kept[atom, "off"] = self._measured(atom) - self._guide(atom)
+            summed = summed + self.slope(function, atom) * self._kept[atom, "off"]
         for one, other in product(noisy_parts(function), repeat=2):
             if (curvature := partial(partial(function, one), other)).parts:
-                summed = summed + self._at_guide(curvature) * self._left_over(one, other) / 2
+                summed = summed + self._at_guide(curvature / 2) * self._left_over(one, other)
         return self._array(summed)
 
     def slope(self, function: Expression, atom: Atom) -> np.ndarray:
@@ -129,7 +132,7 @@ class Integrands:
         if not is_polynomial(function):
             atoms = {source_of(atom): atom for atom in noisy_parts(function)}
             return {
-                (name,): self._sample(self.slope(function, atom))
+                (name,): self._at_guide(partial(function, atom), self._sample)
                 for (name, own), atom in atoms.items()
                 if own == axes
             }
@@ -193,12 +196,27 @@ class Integrands:
         name, axes = source_of(atom)
         if (name, axes) not in self._kept:
             smooth = self._smoothed(name)[1]
-            self._kept[name, axes] = along_each(self.differences(axes), smooth) if axes else smooth
+            self._kept[name, axes] = (
+                along_each(self.differences(axes), smooth) if axes else np.take(*self._levels(name))
+            )
         return self._kept[name, axes]
 
-    def _at_guide(self, function: Expression) -> Any:
+    def _levels(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The guide as levels and its places among them, so that a function of it alone is a table."""
+        if (name, None) not in self._kept:
+            smooth = self._smoothed(name)[1]
+            levels, step = np.linspace(smooth.min(), smooth.max(), LEVELS, retstep=True)
+            self._kept[name, None] = levels, np.rint((smooth - levels[0]) / (step or 1)).astype(np.intp)
+        return self._kept[name, None]
+
+    def _at_guide(self, function: Expression, where: Callable[[Any], Any] = lambda values: values) -> Any:
+        """At all points, or at those that `where` picks."""
         with np.errstate(all="ignore"):
-            return np.nan_to_num(function.evaluated(self._guide), posinf=0, neginf=0)
+            match variables(function):
+                case [Symbol(name, "field")]:
+                    levels, places = self._levels(name)
+                    return _finite(function.evaluated(lambda _: levels)).take(where(places))
+            return _finite(function.evaluated(lambda atom: where(self._guide(atom))))
 
     def _left_over(self, one: Atom, other: Atom) -> Any:
         """What the tangent misses of the mean of one × other: detail within blocks, and the guide's noise."""
@@ -215,10 +233,14 @@ class Integrands:
                 prod(np.ix_(*(((p @ s) * (q @ s if twice else q)).sum(axis=1) for p, q, s in each)))
                 for twice in (False, True)
             )
-            self._kept[one, other] = (
+            self._kept[one, other] = within + (
                 self.noise[a].point * self.noise[a].relative(self._smoothed(a)[1]) * (own - 2 * shared)
             )
-        return within + self._kept[one, other]
+        return self._kept[one, other]
+
+
+def _finite(values: Any) -> Any:
+    return np.nan_to_num(values, posinf=0, neginf=0)
 
 
 def _definite(covariances: np.ndarray) -> np.ndarray:
