@@ -94,7 +94,7 @@ def rows_of(movies: Movies, terms: Terms) -> Iterator[Rows]:
         alike[valid.tobytes()].append(sample)
     for samples in alike.values():
         if _has_room(valid := masks[samples[0]]):
-            yield from _rows(samples, sums[samples], valid, t, points, terms)
+            yield from _rows(samples, sums if len(alike) == 1 else sums[samples], valid, t, points, terms)
             continue
         for sample in samples:
             if (shown := ~np.isnan(movies.values[sample]).all(axis=(1, 2))).any():
@@ -149,7 +149,9 @@ def _rows(
         return
     time = _in_time(t.tobytes())[0]
     count = time[..., 0].size
-    _, frames, integrated, flicker = np.split(np.where(valid, sums, 0), [1, 4, 4 + count], axis=1)
+    _, frames, integrated, flicker = np.split(
+        sums if valid.all() else np.where(valid, sums, 0), [1, 4, 4 + count], axis=1
+    )
     done_in_time = Basis(np.eye(count).reshape(*time.shape[:2], count), space, _UNITS)
     integrals = done_in_time.integrals(integrated, terms.derivatives, sums.dtype)
     columns = along(terms.factors, integrals, -3)

@@ -13,8 +13,6 @@ class Lattice(NamedTuple):
     last: int
     free: np.ndarray  # 1.0 or 0.0: a factor keeps the sweep free of branches
     weights: tuple[float, float, float, float]
-    diagonals: np.ndarray  # (neighbour, node): their weights, zero at held nodes; empty without u_xy
-    decay: float
     ghosts: np.ndarray
     mirrors: np.ndarray  # the node that each ghost copies
     driven: np.ndarray
@@ -22,9 +20,16 @@ class Lattice(NamedTuple):
     values: np.ndarray
 
 
+class Stencil(NamedTuple):
+    """What further terms add to a lattice's weights."""
+
+    decay: float
+    diagonals: np.ndarray  # (neighbour, node): zero at held nodes; empty without u_xy
+
+
 @njit(nogil=True, cache=True, fastmath={"contract"}, inline="always")
 def _sweep(lattice: Lattice, u: np.ndarray, old: np.ndarray, momentum: float, gain: float) -> None:
-    """old ← u + momentum·(u − old) + gain·(c∇²u − B·∇u − further terms)."""
+    """old ← u + momentum·(u − old) + gain·(c∇²u − B·∇u)."""
     for k in range(lattice.ghosts.size):
         u[lattice.ghosts[k]] = u[lattice.mirrors[k]]
     west, east, south, north = lattice.weights
@@ -35,21 +40,23 @@ def _sweep(lattice: Lattice, u: np.ndarray, old: np.ndarray, momentum: float, ga
         along_x = west * (u[i - row] - here) + east * (u[i + row] - here)
         along_y = south * (u[i - one] - here) + north * (u[i + one] - here)
         old[i] = here + momentum * (here - old[i]) + gain * free[i] * (along_x + along_y)
-    if lattice.decay:
+
+
+@njit(nogil=True, cache=True, fastmath={"contract"})
+def _add_further(lattice: Lattice, further: Stencil, u: np.ndarray, out: np.ndarray, gain: float) -> None:
+    """out ← out − gain·(the further terms). Where they are None, Numba compiles the call away."""
+    row, one, free = uint64(lattice.width), uint64(1), lattice.free
+    decay, diagonals = further
+    if decay:
         for i in range(uint64(lattice.first), uint64(lattice.last)):
-            old[i] -= gain * lattice.decay * free[i] * u[i]
-    if lattice.diagonals.size:
-        sw, nw, se, ne = (
-            lattice.diagonals[0],
-            lattice.diagonals[1],
-            lattice.diagonals[2],
-            lattice.diagonals[3],
-        )
+            out[i] -= gain * decay * free[i] * u[i]
+    if diagonals.size:
+        sw, nw, se, ne = diagonals[0], diagonals[1], diagonals[2], diagonals[3]
         for i in range(uint64(lattice.first), uint64(lattice.last)):
             here = u[i]
             to_west = sw[i] * (u[i - row - one] - here) + nw[i] * (u[i - row + one] - here)
             to_east = se[i] * (u[i + row - one] - here) + ne[i] * (u[i + row + one] - here)
-            old[i] += gain * (to_west + to_east)
+            out[i] += gain * (to_west + to_east)
 
 
 @njit(nogil=True, cache=True)
@@ -63,6 +70,7 @@ def _driven_at(knots: np.ndarray, values: np.ndarray, t: float, out: np.ndarray)
 @njit(nogil=True, cache=True)
 def diffuse(
     lattice: Lattice,
+    further: Stencil | None,
     u: np.ndarray,
     d: float,
     times: np.ndarray,
@@ -87,7 +95,10 @@ def diffuse(
             if driven.size:
                 _driven_at(lattice.knots, lattice.values, times[frame - 1] + (step + 1) * tau, target)
             for j in range(1, s + 1):
-                _sweep(lattice, u, old, (j - 1) / j, (2 * j - 1) / j * reach * tau / d)
+                gain = (2 * j - 1) / j * reach * tau / d
+                _sweep(lattice, u, old, (j - 1) / j, gain)
+                if further is not None:
+                    _add_further(lattice, further, u, old, gain)
                 u, old = old, u
                 ahead = reach * j * (j + 1) / 2
                 for k in range(driven.size):
@@ -101,6 +112,7 @@ def diffuse(
 @njit(nogil=True, cache=True)
 def oscillate(
     lattice: Lattice,
+    further: Stencil | None,
     u: np.ndarray,
     old: np.ndarray,
     momentum: float,
@@ -117,7 +129,10 @@ def oscillate(
     for frame in range(1, times.size):
         due = (times[frame] - times[0]) / tau
         while step == 0 or step < due - 1e-6:
-            _sweep(lattice, u, old, momentum if step else 1.0, gains[1] if step else gains[0])
+            gain = gains[1] if step else gains[0]
+            _sweep(lattice, u, old, momentum if step else 1.0, gain)
+            if further is not None:
+                _add_further(lattice, further, u, old, gain)
             u, old = old, u
             step += 1
             if driven.size:

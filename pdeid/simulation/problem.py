@@ -46,7 +46,7 @@ class Problem:
 
     @property
     def decay(self) -> float:
-        return self.further.get("", 0.0)
+        return float(self.further.get("", 0))
 
     @property
     def weights(self) -> tuple[float, float, float, float]:

@@ -75,14 +75,17 @@ def _fill(movie: np.ndarray, study: Study, sample: int) -> None:
     values = coefficients_of(study, sample)
     papers = Coefficients(*(values[name] for name in COEFFICIENTS))
     problem, inside = set_up(study, papers, _random(study, sample, _SETUP))
-    problem = replace(problem, further=factors_of(equation_of(study, sample).further, values))
+    equation = equation_of(study, sample)
+    problem = replace(problem, further=factors_of(equation.further, values))
     stride = (study.solver_points - 1) // (study.points - 1)
-    u = solve(problem, study.coords["t"], stride)
+    frames = 1 if equation.steady and not study.noise else study.frames
+    u = solve(problem, study.coords["t"][:frames], stride)
     shown = inside[::stride, ::stride]
     if study.noise:
         _random(study, sample, _NOISE).standard_normal(dtype=np.float32, out=movie)
         u += np.float32(study.noise * (u if shown.all() else u[:, shown]).std()) * movie
-    _scale(u.reshape(study.frames, -1), shown.ravel(), movie.reshape(study.frames, -1))
+    _scale(u.reshape(frames, -1), shown.ravel(), movie[:frames].reshape(frames, -1))
+    movie[frames:] = movie[0]
 
 
 @njit(nogil=True, cache=True)

@@ -37,7 +37,7 @@ def solve(problem: Problem, times: np.ndarray, stride: int = 1, dtype: DTypeLike
     movie[0] = first
     node = np.arange(math.prod(n + 2 for n in problem.free.shape), dtype=np.uint64)
     node = node.reshape(problem.free.shape[0] + 2, -1)
-    lattice = _lattice(problem, node)
+    lattice, further = _lattice(problem, node), _stencil(problem)
     kept, frames = node[1:-1:stride, 1:-1:stride].ravel(), movie.reshape(times.size, -1)
     u, times = _with_ghosts(problem.start), times.astype(float)
     if e:
@@ -46,10 +46,12 @@ def solve(problem: Problem, times: np.ndarray, stride: int = 1, dtype: DTypeLike
         old = u.copy()
         if problem.velocity is not None:
             old -= coast * _with_ghosts(problem.velocity * problem.free)
-        kernels.oscillate(lattice, u, old, momentum, (first_gain, tau * coast / e), tau, times, kept, frames)
+        kernels.oscillate(
+            lattice, further, u, old, momentum, (first_gain, tau * coast / e), tau, times, kept, frames
+        )
     else:
         steps, stages = (count.astype(np.int64) for count in _legendre_steps(problem, times))
-        kernels.diffuse(lattice, u, float(d), times, steps, stages, kept, frames)
+        kernels.diffuse(lattice, further, u, float(d), times, steps, stages, kept, frames)
     return movie
 
 
@@ -108,6 +110,12 @@ def _with_ghosts(values: np.ndarray) -> np.ndarray:
     return padded.ravel()
 
 
+def _stencil(problem: Problem) -> kernels.Stencil | None:
+    if (diagonals := problem.diagonals) is not None:
+        return kernels.Stencil(problem.decay, np.array([*map(_with_ghosts, diagonals * problem.free)]))
+    return kernels.Stencil(problem.decay, np.empty((4, 0))) if problem.decay else None
+
+
 def _lattice(problem: Problem, node: np.ndarray) -> kernels.Lattice:
     free, inner = problem.free, node[1:-1, 1:-1]
     borders = (
@@ -116,7 +124,7 @@ def _lattice(problem: Problem, node: np.ndarray) -> kernels.Lattice:
         (node[1:-1, 0], inner[:, 1], free[:, 0]),
         (node[1:-1, -1], inner[:, -2], free[:, -1]),
     )
-    drive, diagonals = problem.drive or _NO_DRIVE, problem.diagonals
+    drive = problem.drive or _NO_DRIVE
     swept = inner[free] if free.any() else inner[0]
     return kernels.Lattice(
         width=node.shape[1],
@@ -124,8 +132,6 @@ def _lattice(problem: Problem, node: np.ndarray) -> kernels.Lattice:
         last=int(swept[-1]) + 1,
         free=_with_ghosts(free),
         weights=problem.weights,
-        diagonals=np.empty((4, 0)) if diagonals is None else np.array([*map(_with_ghosts, diagonals * free)]),
-        decay=problem.decay,
         ghosts=np.concatenate([ghost[insulated] for ghost, _, insulated in borders]),
         mirrors=np.concatenate([mirror[insulated] for _, mirror, insulated in borders]),
         driven=inner.ravel()[drive.nodes],

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from pdeid.cache import shared
@@ -22,6 +23,7 @@ from pdeid.experiments import (
 from pdeid.features import FAMILIES
 from pdeid.features.portrait import portrait
 from pdeid.simulation import Study, make_dataset
+from pdeid.simulation.samples import movies_of
 from pdeid.threads import Progress, background, part_of
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import movie
@@ -141,11 +143,12 @@ def _refined(step: Step, trial: Trial, level: int, progress: Progress) -> Iterat
 
 
 def other_families(study: Study, progress: Progress) -> Updates:
-    """In spare time, so that ticking a family needs no new movies for its first result."""
+    """In spare time, so that a ticked family needs no new movies, and the wide study no compiling."""
     time.sleep(HEAD_START)
     with background(BARS + REFINEMENT):
         progress(0)
         study_features(study, FAMILIES, progress)
+        movies_of(Study.wide(frames=5), np.array([8, 12]))  # A diffusion and a wave, each with decay.
     return {}
 
 
