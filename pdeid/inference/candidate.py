@@ -43,7 +43,7 @@ class Fitted:
             tolerances.PRICE * problem.noise * problem.inflation,
             (misfit * self.solution.largest) ** 2,
         )
-        return self.excess <= allowed + chance + min(problem.terraces, allowed)
+        return self.excess <= allowed + chance + min(problem.quantisation, allowed)
 
     def gain(self, keys: Iterable[str], variance: float) -> float:
         """The χ² by which these groups would improve it."""
@@ -73,7 +73,7 @@ class Fitted:
         solution, widest = self.solution, max(tolerances.SOLVER_SHARES)
         most = max(
             tolerances.BESIDE_SOLVER_ERROR * min(solution.solver_error, widest * solution.largest),
-            min(np.sqrt(solution.problem.terraces), tolerances.SLIGHT * solution.largest),
+            min(np.sqrt(solution.problem.quantisation), tolerances.SLIGHT * solution.largest),
         )
         if key in ("third", "fourth"):
             share = np.clip(4 * solution.possible_error / solution.largest, tolerances.NEGLIGIBLE, widest)

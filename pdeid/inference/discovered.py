@@ -12,7 +12,7 @@ from pdeid.inference.candidate import Candidate
 from pdeid.inference.estimate import Estimate
 from pdeid.inference.estimation import Estimation, orders_of
 from pdeid.inference.evidence import variances_from_absent
-from pdeid.inference.examination import suited
+from pdeid.inference.examination import with_orders
 from pdeid.inference.fitting import estimate_of, model_of
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
@@ -35,7 +35,7 @@ def discovered(
     ]
     forms, misfit = fits[0].solution.problem.forms, max(fit.misfit for fit in fits)
     law = parse(text := "; ".join(one.text for one in written), measurement.axes, measurement.names)
-    forms = [suited(form, orders_of(law)) for form in forms] if sharp else forms
+    forms = [with_orders(form, orders_of(law)) for form in forms] if sharp else forms
     starts = {name: fit.solution for name, fit in zip(law.fields, fits, strict=True)}
     sizes = natural_sizes(law, measurement.repeats)
     estimation = Estimation(law, forms, sizes, starts)

@@ -106,7 +106,7 @@ def _only_decays(fit: Candidate) -> bool:
 def _flaw(fit: Candidate) -> str | None:
     """What is wrong with the data themselves, if that could pass for a term."""
     problem = fit.solution.problem
-    if any(fit.balance.size(key) ** 2 < problem.terraces for key in fit.reported - EIGHT):
+    if any(fit.balance.size(key) ** 2 < problem.quantisation for key in fit.reported - EIGHT):
         return "rounding to so few levels"
     if any(form.movie.clipped for form in problem.forms):
         return "saturation at the highest value"

@@ -80,7 +80,7 @@ def without_rims(forms: Sequence[WeakForm]) -> list[WeakForm]:
             for form in forms
             if points >= 28
         ]
-        return [suited(form, (2, 4)) for form in inner]
+        return [with_orders(form, (2, 4)) for form in inner]
     except CannotTell:
         return []
 
@@ -126,7 +126,7 @@ def weak_form(movie: Movie, orders: tuple[int, int]) -> WeakForm:
     return _of_still(movie, orders, moving)
 
 
-def suited(form: WeakForm, orders: tuple[int, int]) -> WeakForm:
+def with_orders(form: WeakForm, orders: tuple[int, int]) -> WeakForm:
     """The same with test functions for derivatives up to these `orders` in time and in space."""
     fixed = any(own.fixed for own in form.noise.values())
     return replace(form, basis=basis_for(form.movie, orders, form.correlation, fixed))
@@ -140,7 +140,7 @@ def _of_moving(movie: Movie, orders: tuple[int, int]) -> WeakForm:
     basis = basis_for(movie, orders, correlation)
     each = {name: _noise_in(movie, name, basis, *flicker) for name, flicker in flickers.items()}
     form = WeakForm(movie, basis, each, correlation)
-    return suited(form, orders) if any(own.fixed for own in each.values()) else form
+    return with_orders(form, orders) if any(own.fixed for own in each.values()) else form
 
 
 def _noise_in(movie: Movie, name: str, basis: Basis, jumps: np.ndarray, levels: np.ndarray) -> Noise:

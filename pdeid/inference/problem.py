@@ -48,7 +48,7 @@ class Problem(WeakSystem):
     estimate.
 
     Where the noise is strongest just where the signal is, rows are not independent, and it counts `inflation`
-    times in a test. `terraces` is the most that rounding to few levels can cost as a smooth pattern.
+    times in a test. `quantisation` is the most that rounding to few levels can cost as a smooth pattern.
     """
 
     def __init__(
@@ -90,7 +90,7 @@ class Problem(WeakSystem):
         self.least_misfit = tolerances.LEAST_MISFIT_IF_BRIEF if brief else tolerances.LEAST_MISFIT
         if forms[0].movie.linear_law:
             self.least_misfit = max(self.least_misfit, tolerances.LEAST_MISFIT_IF_RESCALED)
-        self.terraces = sum(form.terraces(name) for form in forms)
+        self.quantisation = sum(form.quantisation(name) for form in forms)
         self.errors = self.matrix(map(dict, errors))
         self.instrumental = np.arange(len(errors)) >= len(errors) - len(drifts)
         self.diffusive = np.array([is_diffusive(error) for error in errors], bool) & ~self.instrumental

@@ -32,7 +32,7 @@ class Search:
 
     def __init__(self, forms: Sequence[WeakForm], library: Library, like: Candidate | None = None) -> None:
         self.catalogue, self._like = Catalogue.of(forms, library), like
-        self._solved: dict[Choice, Candidate] = {}
+        self._candidates: dict[Choice, Candidate] = {}
         self._proposed: list[Choice] = []
 
     @property
@@ -57,10 +57,10 @@ class Search:
                 break
         return best
 
-    def solved(self, choice: Choice) -> Candidate:
-        if choice not in self._solved:
-            self._solved[choice] = Candidate(self.catalogue, choice, self._proposals.start(choice))
-        return self._solved[choice]
+    def candidate(self, choice: Choice) -> Candidate:
+        if choice not in self._candidates:
+            self._candidates[choice] = Candidate(self.catalogue, choice, self._proposals.start(choice))
+        return self._candidates[choice]
 
     def as_good(self) -> list[Candidate]:
         """The other equations, no longer than the best, that fit as well."""
@@ -78,7 +78,7 @@ class Search:
             short = (one for one in short if not (moving and is_steady(one)))
             return [one for one in short if not (one >= best.reported or one < best.choice)]
 
-        known = [*self._proposed, *self._solved]
+        known = [*self._proposed, *self._candidates]
         screened = rivals(dict.fromkeys([*known, *(one | errors for one in known)]))
         near = [
             one
@@ -91,7 +91,7 @@ class Search:
         likeliest = sorted(dict.fromkeys(near), key=catalogue.price)[:SOLVED_FOR_TIES]
         return [
             other
-            for other in map(self.solved, likeliest)
+            for other in map(self.candidate, likeliest)
             # A pulse that runs one way follows from advection too, and is still a wave.
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))
@@ -108,13 +108,13 @@ class Search:
         near = (one for one in choices if self._proposals.residuals([one])[0] < tolerances.MOST_MISFIT**2)
         return any(
             fit.misfit < tolerances.EXACT_MISFIT and fit.most_misfit < tolerances.CLOSE_MISFIT
-            for fit in map(self.solved, near)
+            for fit in map(self.candidate, near)
         )
 
     def _anew(self, fit: Candidate) -> Candidate:
         """The same equation on the present problem, as the only one solved."""
-        self._solved = {fit.choice: Candidate(self.catalogue, fit.choice, fit.solution.own)}
-        return self._solved[fit.choice]
+        self._candidates = {fit.choice: Candidate(self.catalogue, fit.choice, fit.solution.own)}
+        return self._candidates[fit.choice]
 
     def _first(self) -> Candidate:
         """The best under weights for equal shares of the common terms and, unless that fits closely, ∇⁴u."""
@@ -132,9 +132,9 @@ class Search:
     def _of_rough(self, best: Candidate | None, choices: list[Choice]) -> Candidate:
         """The winner of the choices, which go in the order of their rough scores."""
         best = best or next(
-            filter(None, (self._pruned(self.solved(one)) for one in self._ranked(choices))), None
+            filter(None, (self._pruned(self.candidate(one)) for one in self._ranked(choices))), None
         )
-        best = best or self.solved(frozenset(["diffusion"]))
+        best = best or self.candidate(frozenset(["diffusion"]))
         for choice in self._ranked(choices):
             own = max(self._proposals.residuals([best.choice])[0], best.misfit**2)
             other, dearer = self._proposals.residuals([choice])[0], self.catalogue.price(choice) - best.price
@@ -167,7 +167,7 @@ class Search:
             only_adds = choice > best.choice and best.misfit < tolerances.EXACT_MISFIT
             if (only_adds and best.need_for(choice) < tolerances.MARGIN) or choice == best.choice:
                 continue
-            other = self.solved(choice)
+            other = self.candidate(choice)
             hopeful = (
                 not best.is_lawful
                 or other.solution.excess < best.excess
@@ -184,7 +184,7 @@ class Search:
         fewer = [choice for choice in fewer if not choice.isdisjoint(LEADS)]
         for place in np.argsort(self._proposals.residuals(fewer))[:2] if fewer else ():
             shorter, price = (
-                self.solved(fewer[place]),
+                self.candidate(fewer[place]),
                 least or self.catalogue.price(fit.choice - fewer[place]),
             )
             if shorter.is_lawful >= fit.is_lawful and is_ahead(shorter, fit, -price):
@@ -194,7 +194,7 @@ class Search:
 
     def _promising(self, best: Candidate) -> list[Choice]:
         """The proposals not yet solved that have the best chance."""
-        fresh = [choice for choice in self._proposed if choice not in self._solved]
+        fresh = [choice for choice in self._proposed if choice not in self._candidates]
         scores = self._behind(fresh, best) + np.array([*map(self.catalogue.price, fresh)]) - best.price
         return [fresh[n] for n in np.argsort(scores)[:SOLVED_PER_ROUND] if scores[n] < self._slack(best) / 2]
 

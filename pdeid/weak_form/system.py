@@ -64,7 +64,7 @@ class WeakForm:
         """Take a column that was made elsewhere, for a term that has no noise."""
         self._columns[term] = column
 
-    def terraces(self, name: str) -> float:
+    def quantisation(self, name: str) -> float:
         """The sum of squares of the steps between levels, over the noise. Enough noise dithers them away."""
         movie, noise = self.movie, self.noise[name]
         undithered = noise.point < 4 * movie.rounding[name]
