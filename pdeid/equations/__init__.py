@@ -12,6 +12,7 @@ from pdeid.equations.eight import (
     Equation,
     equation_with,
     equations_from,
+    terms_among,
 )
 from pdeid.equations.further import FURTHER
 
@@ -28,4 +29,5 @@ __all__ = [
     "Equation",
     "equation_with",
     "equations_from",
+    "terms_among",
 ]

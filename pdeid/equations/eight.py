@@ -3,7 +3,7 @@
 A study may add further terms to them. Equation n with decay is n + 8, with anisotropy n + 16.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -102,6 +102,12 @@ def _with_further_terms() -> dict[int, Equation]:
 
 ALL_EQUATIONS = _with_further_terms()
 ALL_TERMS = (*TERMS, *FURTHER)
+
+
+def terms_among(equations: Iterable[int]) -> tuple[str, ...]:
+    """The terms of the study that these samples make up: the paper's, and any further one that some have."""
+    found = {term for number in set(equations) for term in ALL_EQUATIONS[number].further}
+    return TERMS + tuple(term for term in FURTHER if term in found)
 
 
 def equations_from(terms: Collection[str]) -> dict[int, Equation]:

@@ -3,9 +3,9 @@
 import numpy as np
 import xarray as xr
 
+from pdeid.equations import terms_among
 from pdeid.models.table import Table, equations_of
 from pdeid.models.term_models import fit_term_models
-from pdeid.models.terms import terms_among
 from pdeid.models.trees import fit_trees
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import part_of, thread_map

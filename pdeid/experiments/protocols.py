@@ -4,11 +4,12 @@ import numpy as np
 import xarray as xr
 
 from pdeid.checks import one_of
+from pdeid.equations import terms_among
 from pdeid.experiments import folds
 from pdeid.experiments.result import Result
 from pdeid.models.table import Table, equations_of
 from pdeid.models.term_models import fit_term_models
-from pdeid.models.terms import likeliest_equations, predictions, terms_among
+from pdeid.models.terms import likeliest_equations, predictions
 from pdeid.models.trees import fit_trees
 from pdeid.progress import Reporting, reporting
 from pdeid.threads import Progress, thread_map

@@ -10,10 +10,11 @@ import numpy as np
 import xarray as xr
 
 from pdeid.checks import whole
+from pdeid.equations import terms_among
 from pdeid.errors import InputError
 from pdeid.features.scaling import unit_range
 from pdeid.fields import stack_of
-from pdeid.models.terms import terms_among, terms_in
+from pdeid.models.terms import terms_in
 from pdeid.threads import CORES, Progress, compute, part_of, pool
 
 try:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from pdeid.checks import several
-from pdeid.equations import FURTHER
+from pdeid.equations import FURTHER, terms_among
 from pdeid.errors import InputError
 from pdeid.features import FAMILIES, extract_features
 from pdeid.features.catalogue import Choice
@@ -16,7 +16,7 @@ from pdeid.models.familiarity import Ranges
 from pdeid.models.storage import read, write
 from pdeid.models.table import Table, equations_of, numbers_of
 from pdeid.models.term_models import TermModels, fit_term_models
-from pdeid.models.terms import predictions, terms_among
+from pdeid.models.terms import predictions
 from pdeid.reports.files import PathLike
 
 # Features, one movie, a stack of them along `sample`, or a list of any of these.

@@ -5,16 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import ALL_EQUATIONS, ALL_TERMS, FURTHER, TERMS
+from pdeid.equations import ALL_EQUATIONS, ALL_TERMS
 
 _HAS = np.array([[term in equation.terms for term in ALL_TERMS] for equation in ALL_EQUATIONS.values()])
 _BITS = 2 ** np.arange(len(ALL_TERMS))
 _NUMBER = np.argsort(_HAS @ _BITS) + 1
-
-
-def terms_among(equations: np.ndarray) -> tuple[str, ...]:
-    """The terms of the study that these samples make up: the paper's, and any further one that some have."""
-    return TERMS + tuple(term for term in FURTHER if terms_in(equations, [term]).any())
 
 
 def terms_in(equations: np.ndarray, terms: Sequence[str]) -> np.ndarray:

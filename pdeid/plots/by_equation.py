@@ -4,8 +4,7 @@ import holoviews as hv
 import numpy as np
 import xarray as xr
 
-from pdeid.equations import equations_from
-from pdeid.models.terms import terms_among
+from pdeid.equations import equations_from, terms_among
 from pdeid.plots.style import BLUE, GREY, frame, ticks
 
 

@@ -9,6 +9,7 @@ import xarray as xr
 from bokeh.palettes import Purples9, Viridis256, interp_palette
 from panel.custom import JSComponent
 
+from pdeid.fields import seconds
 from pdeid.plots import panels
 from pdeid.plots.style import BLUE, CYCLE, ORANGE
 from pdeid.ui.layout import FILLING, web
@@ -50,7 +51,7 @@ def movie(
     u = u.assign_coords({axis: u[axis] for axis in u.dims})  # An axis with no coordinate counts from 0.
     counts = {axis: min(u.sizes[axis], KYMOGRAPH_POINTS if "t" in axes else MAX_POINTS) for axis in axes}
     frames = min(u.sizes[along], MAX_FRAMES, max(most_bytes // (counts[across] * counts[up]), 1))
-    picks = {axis: _even_picks(_numbers(u[axis]), counts[axis]) for axis in axes}
+    picks = {axis: _even_picks(seconds(u[axis]), counts[axis]) for axis in axes}
     picks[along] = np.argsort(u[along].values)[np.linspace(0, u.sizes[along] - 1, frames).round().astype(int)]
     shown = u.isel(picks).transpose(along, up, across)
     values = np.asarray(shown, dtype=float)
@@ -66,7 +67,7 @@ def movie(
         "levels": levels.tobytes(),
         "limits": [float(low), float(high)],
         "colours": _joined(DIVERGING if diverging else SEQUENTIAL),
-        "times": _numbers(shown[along]).tolist(),
+        "times": seconds(shown[along]).tolist(),
         "time_unit": "s" if u[along].dtype.kind in "mM" else str(u[along].attrs.get("units", "")),
         "x": _axis(u[across], counts[across]),
         "y": _axis(u[up], counts[up]),
@@ -120,13 +121,6 @@ def _range(values: np.ndarray) -> tuple[float, float]:
     return (float(known.min()), float(known.max())) if known.size else (0, 1)
 
 
-def _numbers(coordinate: xr.DataArray) -> np.ndarray:
-    values = coordinate.values
-    if values.dtype.kind in "mM":
-        return (values - values.min()) / np.timedelta64(1, "s")
-    return values.astype(float)
-
-
 def _even_picks(positions: np.ndarray, count: int) -> np.ndarray:
     """Indices of the points nearest to evenly spaced, ascending ones: pixels are even, a grid need not be."""
     even, order = np.linspace(positions.min(), positions.max(), count), np.argsort(positions)
@@ -134,7 +128,7 @@ def _even_picks(positions: np.ndarray, count: int) -> np.ndarray:
 
 
 def _axis(coordinate: xr.DataArray, count: int) -> dict[str, Any]:
-    positions, units = _numbers(coordinate), coordinate.attrs.get("units")
+    positions, units = seconds(coordinate), coordinate.attrs.get("units")
     return {
         "name": coordinate.name,
         "label": f"{coordinate.name} ({units})" if units else coordinate.name,
