@@ -18,6 +18,7 @@ from pdeid.preparation.unsteadiness import FEWEST_FRAMES, OFFSET, with_any_offse
 from pdeid.weak_form.system import WeakForm
 
 FEWEST_POINTS = 16
+SWELL = 0.2
 Result = TypeVar("Result")
 SLIGHT = (0.003, 0.03)  # Errors below these shares of the largest term need no second turn, and no third.
 
@@ -74,6 +75,13 @@ def _is_a_derivative(solution: Solution) -> bool:
     return source and all("t" in term.axes for term in terms if term.function.varies)
 
 
+def _swells(movie: Movie, name: str) -> bool:
+    """Whether the level of whole frames bends in time by a good share of all that changes."""
+    level, t = movie.values[name][:, movie.valid].mean(axis=1), movie.points["t"]
+    bend = level - np.polynomial.Polynomial.fit(t, level, 1)(t)
+    return bool(bend.var() > SWELL**2 * movie.coarse.var(axis=0).mean())
+
+
 def _left_to_an_offset(solution: Solution) -> float:
     """The misfit that no steady source explains, if an offset that drifts smoothly explains much of it."""
     problem = solution.problem
@@ -83,6 +91,9 @@ def _left_to_an_offset(solution: Solution) -> float:
     sparse = movie.frames < FEWEST_FRAMES or movie.valid.sum() <= FEWEST_POINTS
     if not solution.excess or sparse or any(w.pattern == OFFSET for w in wanders):
         return 0.0
+    # Where no equation comes close, its residual says nothing of the cause.
+    if solution.misfit > tolerances.CLOSE_MISFIT and _swells(movie, problem.name):
+        return solution.excess
     residuals = np.split(solution.coefficients @ problem.columns, problem.cuts)
     free, steady = 0.0, 0.0
     for block, residual, own in zip(

@@ -16,6 +16,7 @@ DRAWS = 24
 # region, and of the size of the largest term: to within this share of its standard deviation.
 RESOLUTION, FIXED_TO = 0.06, 0.4
 SOURCE = 100.0, 0.7  # Its size and share. It needs no stirring, only test functions that reach it.
+SOLVER = 0.6  # of the error of central differences, as a standard deviation: the data may be a solver's
 SURELY = 1.5  # times its noise, a column is no longer noise
 
 
@@ -32,7 +33,7 @@ def errors_of(fit: Regression) -> Errors:
 
 
 def _covariance(fit: Regression) -> np.ndarray:
-    """From the noise, from what smoothing may have hidden, and from the model's own error.
+    """From the noise, from what smoothing may have hidden, and from the errors of the model and of a solver.
 
     Rows are not independent, nor is the noise even, so its effect is drawn.
     """
@@ -46,8 +47,21 @@ def _covariance(fit: Regression) -> np.ndarray:
         scores.append(design.terms(draws, fit.theta).sum(axis=0) * fit.root @ fit.columns)
     noise = np.transpose(scores) @ scores / DRAWS + fit.noise * fit.scatter / len(design.copies)
     model_error = fit.cautious_variance - fit.level
-    middle = (fit.noise * noise + model_error * fit.gram) / fit.variance**2 + fit.prior
+    grid = _grid_errors(fit) * fit.root @ fit.columns
+    middle = (fit.noise * noise + model_error * fit.gram + grid.T @ grid) / fit.variance**2 + fit.prior
     return fit.covariance @ (middle + fit.anchors) @ fit.covariance
+
+
+def _grid_errors(fit: Regression) -> np.ndarray:
+    """(order, row): how far first and second differences on the data's own grid would miss their terms."""
+    design = fit.design
+    terms, found = design.terms(design.data, fit.theta), np.zeros((2, len(fit.root)))
+    for equation, repeat, span in design.blocks():
+        rows = design.repeats[repeat]
+        for place, term in enumerate(design.equations[equation]):
+            if order := min(max((len(piece.axes.replace("t", "")) for piece in term), default=0), 2):
+                found[order - 1, span] += SOLVER * terms[place, span] * rows.coarseness / (6 * order)
+    return found
 
 
 def _ignorance(fit: Regression) -> tuple[np.ndarray, np.ndarray]:

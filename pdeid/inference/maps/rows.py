@@ -1,6 +1,7 @@
 """The useful test functions of one movie, and integrals of splines times its fields against them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import prod
 
 import numpy as np
@@ -32,6 +33,14 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.times)
+
+    @cached_property
+    def coarseness(self) -> np.ndarray:
+        """(kh)², for each row's wavenumber k and the step h of the data as they were given."""
+        movie = self.form.movie
+        plain, *slopes = self.form.basis.noise(["", *movie.space]).of_each()[:, 0, self.modes]
+        squares, steps = np.array(slopes) / plain, np.array([movie.steps[axis] for axis in movie.space])
+        return steps**2 @ squares**2 / squares.sum(axis=0)
 
     def in_time(self, values: np.ndarray, order: int, splines: np.ndarray) -> np.ndarray:
         """(time mode, spline, *space) from values (t, *space) and splines (frame, spline)."""

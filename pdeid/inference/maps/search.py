@@ -20,6 +20,7 @@ from pdeid.inference.scales import natural_sizes
 from pdeid.inference.verdict import Verdict
 
 COARSE, MEDIUM = 64, 225  # coefficients of a map
+HOPELESS = 0.7  # A constant c leaves less where the true one varies tenfold.
 PROMISING = 0.25  # the most misfit that a coarse map may leave
 MOST_MISFIT = 0.03  # that the finest may; it must also leave no more than these shares of
 OF_CONSTANT, OF_TESTED = 0.4, 0.2  # the constant equation's misfit, and of what puts a map to a test
@@ -38,7 +39,8 @@ class MapSearch:
 
     def model(self) -> tuple[Model, str] | None:
         """With the first lead that holds: a law of first order implies one of second order."""
-        for lead in ("u_t", "u_tt", STEADY):
+        is_steady = self.best.reported.isdisjoint(["u_t", "u_tt"])
+        for lead in ("u_t", "u_tt", *[STEADY] * is_steady):
             if (
                 lead in self.library.groups
                 and (coarse := self._screened(lead))
@@ -58,20 +60,24 @@ class MapSearch:
 
     def _screened(self, lead: str) -> list[Trial]:
         """Coarse maps of each kind that the data can put to a test, if one of them is promising."""
-        guesses = [Guess.widest(self.library, lead, kind) for kind in (COEFFICIENT, FLOW, SOURCE)]
-        guesses += [replace(guesses[0], outside=True)] * (lead != STEADY)
-        if self.trials.tested_share < LEAST_TESTED:
-            # A source takes up a steady pattern only, so even one pattern tests it, as that fades.
-            guesses = [guess for guess in guesses if guess.kind == SOURCE and lead == "u_t"]
-        if not guesses:
+        # A source takes up a steady pattern only, so even one pattern tests it, as that fades.
+        kinds = (
+            [COEFFICIENT, FLOW, SOURCE]
+            if self.trials.tested_share > LEAST_TESTED
+            else [SOURCE] * (lead == "u_t")
+        )
+        if not kinds:
             return []
         tried = self.trials.of
         level = tried(constant := Guess.widest(self.library, lead), 1, tried(constant, 1))
-        if lead != "u_t" and level.fit.misfit < PROMISING and not level.is_lawful:
+        if level.fit.misfit > HOPELESS:  # Only a flow or a source can be most of a law, and of first order.
+            kinds = [kind for kind in kinds if kind != COEFFICIENT and lead == "u_t"]
+        elif lead != "u_t" and level.fit.misfit < PROMISING and not level.is_lawful:
             return []
-        trials = [
-            one for one in (tried(guess, COARSE, level, level) for guess in guesses) if one.has_its_lead
-        ]
+        trials = [tried(Guess.widest(self.library, lead, kind), COARSE, level, level) for kind in kinds]
+        if COEFFICIENT in kinds and lead != STEADY and trials[0].fit.misfit < 2 * PROMISING:
+            trials.append(tried(replace(trials[0].guess, outside=True), COARSE, level, level))
+        trials = [one for one in trials if one.has_its_lead]
         misfit = min((trial.fit.misfit for trial in trials), default=np.inf)
         return trials if misfit <= min(PROMISING, 0.85 * level.fit.misfit) else []
 
