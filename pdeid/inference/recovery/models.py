@@ -41,7 +41,7 @@ class Recovered:
 
     @property
     def fades(self) -> bool:
-        return self.fit.decay > np.sqrt(tolerances.PRICE)
+        return bool(self.fit.decay > np.sqrt(tolerances.PRICE))
 
     def instead_of(self, best: Candidate, measurement: Measurement) -> Identification | None:
         """The verdict, if the dye fades or is partly immobile, and the `best` constant law does no better."""
@@ -103,7 +103,7 @@ class Recovered:
 
     def _is_immobile(self, misfit: float) -> bool:
         """Beside a constant law that leaves this `misfit`. Immobile dye comes close to many another."""
-        return self.fit.is_partly_immobile and self.fit.misfit <= max(misfit / 4, LEAST_MISFIT)
+        return bool(self.fit.is_partly_immobile and self.fit.misfit <= max(misfit / 4, LEAST_MISFIT))
 
     def _model(self, text: str, law: Law, measurement: Measurement) -> Model:
         equation = _equation(law)
