@@ -57,7 +57,7 @@ def untested(search: Search) -> str:
             "The field only decays, and so many terms can mimic any law of decay; "
             "a start that sets it swinging would settle it."
         )
-    if fit.hidden_misfit > tolerances.MOST_HIDDEN:
+    if fit.hidden_misfit > tolerances.MOST_HIDDEN * min(1, tolerances.USUAL_COUNT / len(fit.numbers)):
         return "The noise is too strong to test so long an equation; less noise, or repeats, would settle it."
     return ""
 

@@ -156,9 +156,7 @@ class Search:
     def _hopeful(self, choices: list[Choice], best: Candidate) -> list[Choice]:
         """Those whose rough misfit is small, or not many times what the best could have."""
         own, *others = np.sqrt(self._proposals.residuals([best.choice, *choices]))
-        most = (
-            _most_beside(max(own, best.most_misfit)) if best.is_lawful else np.inf
-        )
+        most = _most_beside(max(own, best.most_misfit)) if best.is_lawful else np.inf
         return [choice for choice, misfit in zip(choices, others, strict=True) if misfit < most]
 
     def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:

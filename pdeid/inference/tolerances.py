@@ -35,7 +35,8 @@ CLOSE_MISFIT = 0.05  # Below this, a law holds so well that what follows from it
 MOST_MISFIT = 0.1  # No equation holds that leaves more; with n chosen terms, more than this over 1 + n.
 MOST_COMMON_MISFIT = 0.18  # The paper's terms alone cannot be bent to fit, and real cameras leave this much.
 MOST_STEADY_MISFIT = 0.03  # in a field that changes, where a time term could hide in more
-MOST_HIDDEN = 0.15  # Beyond the eight, the noise must not be able to hide more of a misfit.
+MOST_HIDDEN = 0.15  # Beyond the eight, the noise must not be able to hide more of a misfit;
+USUAL_COUNT = 4  # and less in proportion, if an equation has more coefficients than this to bend.
 
 # What is a law, and what is ruled out
 
