@@ -32,7 +32,8 @@ def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
     best = whole.best
     misfits = best.misfit > tolerances.RIM_MISFIT
     if (misfits or _has_terms_that_edges_cause(best)) and (inner_forms := without_rims(forms)):
-        inner = Search(inner_forms, library, None if misfits or "viscosity" in best.choice else best)
+        anew = (misfits and not (best.is_one_of_eight and best.holds)) or "viscosity" in best.choice
+        inner = Search(inner_forms, library, None if anew else best)
         if _is_rid_of(inner.best, best):
             return _judged(inner, ("The edges fit far worse than the rest, and were left out.",))
     return _judged(whole, ())
