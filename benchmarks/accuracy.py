@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import pdeid
-from tests.reference import CAMERAS, Case, family_cases, noisy, outside_cases
+from testbed.reference import CAMERAS, Case, family_cases, noisy, outside_cases
 
 LEVELS = [0.0, 0.1, 0.5, 1.0]
 

@@ -11,7 +11,7 @@ from unittest import mock
 
 import pdeid
 from pdeid.inference import tolerances
-from tests import laws, reference
+from testbed import laws, reference
 
 NAMES = [name for name, value in vars(tolerances).items() if name.isupper() and isinstance(value, float)]
 OUTCOMES = ("right", "no model", "wrong", "invented")

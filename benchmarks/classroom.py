@@ -25,7 +25,7 @@ from benchmarks.bokeh_visitor import BokehVisitor
 from benchmarks.dashboard import MATRIX, rest, timed_page, waited
 from benchmarks.timing import row
 from pdeid.equations import EQUATIONS
-from tests.browser.driving import card, chromium, serving
+from testbed.driving import card, chromium, serving
 
 BROWSERS = 2
 PAUSE = 10  # Seconds between one visitor's changes.

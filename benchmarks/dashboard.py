@@ -12,7 +12,7 @@ import psutil
 from playwright.sync_api import expect
 
 from benchmarks.timing import row
-from tests.browser.driving import Visitor, card, chromium, enter, serving, slider
+from testbed.driving import Visitor, card, chromium, enter, serving, slider
 
 MATRIX, BARS = "Leave one out", "Ablation"
 

@@ -34,7 +34,7 @@ def drifting_spots(points, frames, noise=0.05):
 
 def resampled(law, **sizes):
     """A field of one of the laws on another grid, with 5% noise."""
-    from tests.laws import make_field
+    from testbed.laws import make_field
 
     u = make_field(law, 0, "report").data
     values, coords = u.values.astype("f4"), {}
@@ -49,7 +49,7 @@ def resampled(law, **sizes):
 
 def beside_pysindy():
     from benchmarks.peers.weak_library import DEFAULTS, MOST_ACCURATE, discover
-    from tests.laws import make_field, noisy
+    from testbed.laws import make_field, noisy
 
     fields = {
         "drift, 21 × 21 × 500": drifting_spots(21, 500),

@@ -7,7 +7,7 @@ import argparse
 
 import numpy as np
 
-from tests.instruments.trials import RECORDINGS, Trial
+from testbed.instruments.trials import RECORDINGS, Trial
 
 COLUMNS = ("recording", "right terms", "wrong terms", "median error of c", "intervals that hold")
 

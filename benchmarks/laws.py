@@ -11,7 +11,7 @@ import numpy as np
 
 import pdeid
 from benchmarks.accuracy import count
-from tests.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
+from testbed.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
 
 ERROR, COVERED = "median error of the worst parameter", "95% intervals that hold the truth"
 HOLDS, HOLDS_SHORTENED = "`holds` for the true equation", "`holds` with a term of 20% left out"

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 import pdeid
-from tests.inference.recordings import BLOBS, SPARSE, blobs, heated_rod, noisy, scratch
+from testbed.recordings import BLOBS, SPARSE, blobs, heated_rod, noisy, scratch
 
 
 def bound(kind, amplitudes, noise):

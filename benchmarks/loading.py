@@ -12,7 +12,7 @@ import tifffile
 
 import pdeid
 from benchmarks.timing import best_of, process, row
-from tests.readers import saving
+from testbed import saving
 
 FORMATS = ["u.nc", "u.zarr", "u.h5", "u.npy", "u.npz", "u.mat", "v73.mat", "imagej.tif", "u.ome.tif", "u.mp4"]
 FORMATS += ["u.gif", "pngs", "jpegs", "matrices", "u.csv", "comsol.txt", "u.xlsx"]

@@ -7,10 +7,10 @@ from collections import Counter
 import numpy as np
 
 import pdeid
-from tests.laws.fields import make_ungoverned
-from tests.laws.ungoverned import UNGOVERNED
-from tests.maps import fields
-from tests.maps.fields import case, noisy, photons, scores
+from testbed.laws.fields import make_ungoverned
+from testbed.laws.ungoverned import UNGOVERNED
+from testbed.maps import fields
+from testbed.maps.fields import case, noisy, photons, scores
 
 NOISES = (0, 0.1, 0.5)
 

@@ -11,7 +11,7 @@ import sympy
 import xarray as xr
 
 import pdeid
-from tests.laws.comparison import monomials
+from testbed.laws.comparison import monomials
 
 # File → its equation, weak SINDy's error at 1% noise, and WeakIdent's noise level and error.
 FILES = {

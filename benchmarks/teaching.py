@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from benchmarks.dashboard import STOPWATCH, waited
 from benchmarks.timing import row
-from tests.browser.driving import PATIENCE, Visitor, card, chromium, serving, settled, slider
+from testbed.driving import PATIENCE, Visitor, card, chromium, serving, settled, slider
 
 VERDICT, TERMS = "Verdict", "Term probabilities"
 REPEATS = 7

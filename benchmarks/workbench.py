@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from benchmarks.dashboard import STOPWATCH, rest, waited
 from benchmarks.timing import row, timed
 from pdeid.examples import EXAMPLES
-from tests.browser.driving import PATIENCE, Visitor, card, chromium, download, drop, serving, settled
+from testbed.driving import PATIENCE, Visitor, card, chromium, download, drop, serving, settled
 
 REPEATS = 7
 NEW_EXAMPLES = ("cooling.nc", "defect.nc", "kymograph.tif", "pattern.nc")

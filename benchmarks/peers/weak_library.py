@@ -13,8 +13,8 @@ import pysindy as ps
 import sympy
 import xarray as xr
 
-from tests.laws.comparison import monomials, true_equations
-from tests.laws.terms import split
+from testbed.laws.comparison import monomials, true_equations
+from testbed.laws.terms import split
 
 # How many subdomains, and their half-width as a share of each axis. The second is the best of four choices on
 # the tuning seeds, by the number of right answers.

@@ -132,7 +132,7 @@ def _progress(path: str) -> Iterator[Progress | None]:
 
 class _Report:
     def __init__(self, target: str, paths: list[str], options: dict[str, Any]) -> None:
-        from pdeid.reports.files import check_target
+        from pdeid.outputs import check_target
 
         self.target, self.options = target, options
         self.inputs = [*paths, *filter(None, [options["reference"], options["dark"]])]
@@ -165,7 +165,7 @@ class _Report:
         self.entries.append(refusal(name, message))
 
     def write(self) -> None:
-        from pdeid.reports.files import write_whole
+        from pdeid.outputs import write_whole
         from pdeid.reports.verdict_page import report
 
         if self.results:

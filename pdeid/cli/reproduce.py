@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from pdeid.experiments.reproduction import reproduce
-    from pdeid.reports.files import check_target, write_whole
+    from pdeid.outputs import check_target, write_whole
     from pdeid.reports.reproduction import as_dict, as_text
     from pdeid.simulation import Study
 

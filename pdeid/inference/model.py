@@ -20,9 +20,9 @@ from pdeid.equations.parser import axes_named
 from pdeid.equations.syntax import with_numbers
 from pdeid.errors import InputError
 from pdeid.inference import display
+from pdeid.outputs import check_target, write_whole
 from pdeid.plots.functions import function_panels
 from pdeid.plots.panels import Panel, model_panels
-from pdeid.reports.files import check_target, write_whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)

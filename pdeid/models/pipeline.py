@@ -17,7 +17,7 @@ from pdeid.models.storage import read, write
 from pdeid.models.table import Table, equations_of, numbers_of
 from pdeid.models.term_models import TermModels, fit_term_models
 from pdeid.models.terms import predictions
-from pdeid.reports.files import PathLike
+from pdeid.outputs import PathLike
 
 # Features, one movie, a stack of them along `sample`, or a list of any of these.
 Samples = xr.DataArray | xr.Dataset | Sequence[xr.DataArray | xr.Dataset]

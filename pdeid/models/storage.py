@@ -12,7 +12,7 @@ from pdeid.errors import InputError
 from pdeid.models.familiarity import Ranges
 from pdeid.models.term_models import TermModels
 from pdeid.models.trees import Trees
-from pdeid.reports.files import PathLike, write_whole
+from pdeid.outputs import PathLike, write_whole
 
 FORMAT, VERSION = "pdeid pipeline", 1
 MOST_BYTES = 2**26  # A pipeline takes well under a megabyte.

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PATIENCE, Visitor, chromium, firefox, serving
+from testbed.driving import PATIENCE, Visitor, chromium, firefox, serving
 
 ROOT = Path(__file__).parents[2]
 

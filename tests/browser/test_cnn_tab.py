@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from pdeid.ui.cnn.state import CnnState
-from tests.browser.driving import card, eventually, plotted, settled
+from testbed.driving import card, eventually, plotted, settled
 
 BARS = "Naming an equation never seen"
 

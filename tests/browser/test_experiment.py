@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import pdeid
 from pdeid.equations import EQUATIONS
 from pdeid.plots.style import in_percent
-from tests.browser.driving import (
+from testbed.driving import (
     alert,
     card,
     click_cell,

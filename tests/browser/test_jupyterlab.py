@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import pdeid
-from tests.browser.driving import card, run_cell, settled, shown_counts, slider
+from testbed.driving import card, run_cell, settled, shown_counts, slider
 from tests.ui.library import library_result
 
 PANEL_ECHOES = """() => {

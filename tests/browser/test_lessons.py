@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, plotted, settled, slider
+from testbed.driving import card, plotted, settled, slider
 
 
 def test_a_step_by_keyboard_its_link_and_what_follows(visit):

@@ -9,7 +9,7 @@ from bokeh.palettes import Viridis256
 from bokeh.resources import INLINE
 
 from pdeid.ui.player import MoviePlayer, movie
-from tests.browser.driving import Visitor, eventually
+from testbed.driving import Visitor, eventually
 
 # The colours 60 pixels from the middle of the canvas: top left, top right, bottom left, bottom right.
 CORNERS = """canvas => [[-1, -1], [1, -1], [-1, 1], [1, 1]].map(([x, y]) =>

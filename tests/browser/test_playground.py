@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from pdeid.ui.playground.quiz import mystery
 from pdeid.ui.playground.state import PlaygroundState
-from tests.browser.driving import card, enter, eventually, plotted, settled, slider
+from testbed.driving import card, enter, eventually, plotted, settled, slider
 
 
 def test_the_keyboard_alone_changes_the_movie_and_a_link_brings_it_back(visit):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, click_cell, eventually, settled, slider
+from testbed.driving import card, click_cell, eventually, settled, slider
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
 # How wide the player draws: the longest run of opaque pixels in the canvas's middle row.

@@ -9,7 +9,7 @@ import psutil
 from playwright.sync_api import expect
 
 import pdeid
-from tests.browser.driving import Visitor, alert, serving, slider
+from testbed.driving import Visitor, alert, serving, slider
 from tests.ui.library import library_result
 
 APP = Path(__file__).parents[2] / "app.py"

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, eventually, settled, slider
+from testbed.driving import card, eventually, settled, slider
 
 
 def background(page):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import card, enter, run_cell, slider
+from testbed.driving import card, enter, run_cell, slider
 
 
 def test_each_tab_works_alone_in_a_cell(lab):

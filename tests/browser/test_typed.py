@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from pdeid.ui.playground.quiz import HARDER, LETTERS
 from pdeid.ui.playground.state import PlaygroundState
-from tests.browser.driving import alert, card, enter, settled, slider
+from testbed.driving import alert, card, enter, settled, slider
 
 BOX = "Equation to run"
 

@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 from playwright.sync_api import expect
 
-from tests.browser.driving import alert, card, download, drop, enter, settled, slider
+from testbed.driving import alert, card, download, drop, enter, settled, slider
 from tests.ui import recordings
 
 

@@ -11,7 +11,7 @@ import xarray as xr
 from playwright.sync_api import expect
 
 import pdeid
-from tests.browser.driving import Visitor, alert, card, download, drop, enter, run_cell, slider
+from testbed.driving import Visitor, alert, card, download, drop, enter, run_cell, slider
 
 DATA = Path(__file__).parents[2] / "data"
 KEEP_SOCKET = (

@@ -14,7 +14,7 @@ from pdeid.experiments.readings import (
     regression,
 )
 from pdeid.plots.readings import readings_plot
-from tests.reference import make_case
+from testbed.reference import make_case
 
 t, x, y = (
     xr.DataArray(values, {name: values})

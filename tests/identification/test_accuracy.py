@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom
 
 from benchmarks.accuracy import ours, trial
-from tests.reference import CAMERAS, family_cases, noisy, outside_cases
+from testbed.reference import CAMERAS, family_cases, noisy, outside_cases
 
 # How seldom a method with just the documented rate would break one bound.
 CHANCE = 0.01

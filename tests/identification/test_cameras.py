@@ -4,8 +4,8 @@ import xarray as xr
 from scipy.ndimage import gaussian_filter
 
 from pdeid import identify
+from testbed.reference import CAMERAS, noisy, saturated
 from tests.identification.movies import DRIFT, DRIFT_TRUTH, WAVE, movie
-from tests.reference import CAMERAS, noisy, saturated
 
 STEADY = movie(lambda t, x, y: np.exp(3 * x) * np.sin(3 * y), 30)
 

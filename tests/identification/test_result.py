@@ -5,8 +5,8 @@ import pytest
 
 from pdeid import InputError, identify
 from pdeid.equations.paper_form import equation_latex, equation_text
+from testbed.reference import noisy
 from tests.identification.movies import DRIFT, MODES, WAVE, heat, layers, movie, snapshot, spot, wave
-from tests.reference import noisy
 
 DAMPED = movie(wave(c=4, d=2, bx=6), 80, duration=0.8)
 

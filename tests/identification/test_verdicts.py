@@ -4,6 +4,7 @@ from numpy import cos, exp, pi, sin
 
 import pdeid
 from pdeid import identify
+from testbed.reference import family_cases, noisy
 from tests.identification.movies import (
     DRIFT,
     MODES,
@@ -20,7 +21,6 @@ from tests.identification.movies import (
     stepped,
     wave,
 )
-from tests.reference import family_cases, noisy
 
 FINE_MODES = ((30, 21, 1), (25, 40, 1), (12, 33, 1))
 SOLUTIONS = {

@@ -10,8 +10,8 @@ import xarray as xr
 
 import pdeid
 from pdeid import InputError, identify
+from testbed.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
 from tests.identification.movies import DRIFT, heat, movie
-from tests.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
 
 pytestmark = pytest.mark.filterwarnings("error")
 IN_LIBRARY = [name for name, law in LAWS.items() if law.in_library and not law.inputs]

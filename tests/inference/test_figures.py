@@ -8,8 +8,8 @@ from PIL import Image
 
 from pdeid import InputError, Model
 from pdeid.reports.verdict_page import model_entry, report
+from testbed.laws import make_field
 from tests.identification.movies import DRIFT, heat, movie
-from tests.laws import make_field
 from tests.simulation.fitted import fitted
 
 ROD = movie(heat(0.1, [(1, 1, 1)])).isel(y=20, x=[2, 9, 20, 27, 36, 45])

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import pdeid
 from pdeid import InputError
+from testbed.laws import LAWS, make_field, noisy
 from tests.identification.movies import DRIFT, MODES, WAVE, heat, movie, snapshot, spot
-from tests.laws import LAWS, make_field, noisy
 
 pytestmark = pytest.mark.filterwarnings("error")
 FISHER = "u_t = D*lap(u) + r*u*(1 - u/K)"

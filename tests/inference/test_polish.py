@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import pdeid
 from benchmarks.limit import bound
 from pdeid.inference import fitting
+from testbed.laws import make_field
+from testbed.recordings import BLOBS, SPARSE, blobs, heated_rod, noisy, scratch
 from tests.identification.movies import heat, laplacian, movie, spot, stepped
-from tests.inference.recordings import BLOBS, SPARSE, blobs, heated_rod, noisy, scratch
-from tests.laws import make_field
 
 
 def holds_truth(model, truth):

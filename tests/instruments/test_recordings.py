@@ -3,8 +3,8 @@ import pytest
 
 import pdeid
 from pdeid.inference.examination import movies_of
-from tests.instruments import effects, scenes
-from tests.instruments.trials import CAMERA, Trial
+from testbed.instruments import effects, scenes
+from testbed.instruments.trials import CAMERA, Trial
 
 
 def is_near(model, name, truth, share):

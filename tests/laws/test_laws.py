@@ -8,12 +8,12 @@ import sympy
 import xarray as xr
 from scipy.special import i0, j0, jn_zeros
 
-from tests.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
-from tests.laws.solvers.elements import Plate
-from tests.laws.solvers.grid import Grid
-from tests.laws.solvers.spectral import Box
-from tests.laws.solvers.walls import Walls
-from tests.laws.terms import shares
+from testbed.laws import LAWS, UNGOVERNED, has_true_terms, make_field, make_ungoverned, noisy
+from testbed.laws.solvers.elements import Plate
+from testbed.laws.solvers.grid import Grid
+from testbed.laws.solvers.spectral import Box
+from testbed.laws.solvers.walls import Walls
+from testbed.laws.terms import shares
 
 
 def line(points, pixel, duration):

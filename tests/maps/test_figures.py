@@ -6,7 +6,7 @@ import xarray as xr
 import pdeid
 from pdeid.plots.functions import function_panels
 from pdeid.reports import verdict_page
-from tests.maps.fields import Box, case, noisy, shear
+from testbed.maps.fields import Box, case, noisy, shear
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import pytest
 import xarray as xr
 
 import pdeid
-from tests.maps import elements
-from tests.maps.fields import Box, case, heat, noisy, photons, scores, shear, stiff_inclusion, vortex, wave
+from testbed.maps import elements
+from testbed.maps.fields import Box, case, heat, noisy, photons, scores, shear, stiff_inclusion, vortex, wave
 
 RNG = np.random.default_rng
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import pdeid
-from tests.maps.fields import Box, case, heat, noisy, photons, recovery, stiff_inclusion, uniform, vortex
-from tests.reference import make_case
+from testbed.maps.fields import Box, case, heat, noisy, photons, recovery, stiff_inclusion, uniform, vortex
+from testbed.reference import make_case
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from tests.readers import saving
+from testbed import saving
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import xarray as xr
 import zarr
 
 from pdeid import InputError, load
-from tests.readers.saving import coordinates, field, long_table, mat73
+from testbed.saving import coordinates, field, long_table, mat73
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import scipy.io
 import xarray as xr
 
 from pdeid import InputError, load
-from tests.readers.saving import coordinates, field, long_table
+from testbed.saving import coordinates, field, long_table
 
 pytestmark = pytest.mark.usefixtures("here")
 U = field(nt=8, ny=12, nx=14, dx=1.5).astype(float)

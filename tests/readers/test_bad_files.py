@@ -25,7 +25,7 @@ from PIL import Image
 
 from pdeid import InputError, load
 from pdeid.readers.tables.numerals import number
-from tests.readers.saving import LOSSLESS, LOSSY, comsol, field, long_table, srgb, video
+from testbed.saving import LOSSLESS, LOSSY, comsol, field, long_table, srgb, video
 
 FILES = [name for name in LOSSLESS | LOSSY if "." in name and not name.endswith(".zarr")]
 

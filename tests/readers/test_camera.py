@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pdeid import InputError, load
-from tests.readers.saving import folder, image, srgb
+from testbed.saving import folder, image, srgb
 
 Y, X = np.mgrid[:60, :80]
 TRUTH = np.array(

@@ -14,9 +14,9 @@ import xarray as xr
 import pdeid
 from pdeid import examples
 from pdeid.cli import main
+from pdeid.outputs import write_whole
 from pdeid.readers import labelled
-from pdeid.reports.files import write_whole
-from tests.readers.saving import BX, BY, C
+from testbed.saving import BX, BY, C
 
 DATA = Path(__file__).parents[2] / "data"
 

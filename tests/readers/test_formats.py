@@ -6,7 +6,7 @@ import xarray as xr
 
 import pdeid
 from pdeid.readers import limits
-from tests.readers.saving import BX, BY, LOSSLESS, LOSSY, C
+from testbed.saving import BX, BY, LOSSLESS, LOSSY, C
 
 
 @pytest.mark.parametrize("name", LOSSLESS)

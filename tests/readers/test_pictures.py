@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 
 import pdeid
 from pdeid import InputError, load
-from tests.readers.saving import field, folder, image, srgb, video
+from testbed.saving import field, folder, image, srgb, video
 
 LIGHT = field(nt=8, ny=64, nx=80, dt=0.7, dx=0.25).values / 65535
 

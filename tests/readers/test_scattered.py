@@ -6,7 +6,7 @@ import pytest
 import skfem
 
 import pdeid
-from tests.readers.saving import BX, BY, C, comsol, drop
+from testbed.saving import BX, BY, C, comsol, drop
 
 TIMES = np.arange(24) * 0.25
 

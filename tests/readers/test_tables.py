@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 
 from pdeid import InputError, load
-from tests.readers.saving import comsol, field, folder, long_table
+from testbed.saving import comsol, field, folder, long_table
 
 U = field(nt=6, ny=7, nx=9, dx=2.5) / 8
 ROWS = long_table(U)

@@ -15,7 +15,7 @@ from PIL import Image
 
 from pdeid import InputError, load
 from pdeid.readers.clocks import seconds_of
-from tests.readers.saving import field, image, long_table, srgb, video
+from testbed.saving import field, image, long_table, srgb, video
 
 pytestmark = pytest.mark.usefixtures("here")
 SECONDS = np.array([0, 15, 30, 45, 60, 120, 180, 300.0])

@@ -17,7 +17,7 @@ from PIL import Image, ImageOps, PngImagePlugin
 
 from pdeid import InputError, load
 from pdeid.readers import limits
-from tests.readers.saving import coordinates, field, long_table, srgb, video
+from testbed.saving import coordinates, field, long_table, srgb, video
 
 pytestmark = pytest.mark.usefixtures("here")
 U = field(nt=8, ny=12, nx=14, dx=1.5) // 4

@@ -12,7 +12,7 @@ import xarray as xr
 
 from pdeid import InputError, load
 from pdeid.readers import limits
-from tests.readers.saving import comsol, coordinates, drop, field, image, long_table, mat73
+from testbed.saving import comsol, coordinates, drop, field, image, long_table, mat73
 
 pytestmark = pytest.mark.usefixtures("here")
 U = field(nt=8, ny=12, nx=14, dx=1.5)

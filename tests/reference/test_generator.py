@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from tests.reference import CAMERAS, blurred, make_case, noisy, saturated
-from tests.reference.problems import draw_problem
-from tests.reference.schemes import ORDERS, System, march, settle
-from tests.reference.solutions import discretise, solve
+from testbed.reference import CAMERAS, blurred, make_case, noisy, saturated
+from testbed.reference.problems import draw_problem
+from testbed.reference.schemes import ORDERS, System, march, settle
+from testbed.reference.solutions import discretise, solve
 
 
 def small_space(library, shape="rectangle"):

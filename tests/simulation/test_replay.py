@@ -6,8 +6,8 @@ import pytest
 import xarray as xr
 
 from pdeid import InputError, Model
+from testbed.laws import LAWS, make_field, noisy
 from tests.identification.movies import DRIFT, WAVE, heat, movie, snapshot, spot, wave
-from tests.laws import LAWS, make_field, noisy
 from tests.simulation.fitted import fitted
 
 DRIFTING = "u_t = 0.01*lap(u) - 0.15*u_x + 0.1*u_y"

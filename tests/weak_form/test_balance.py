@@ -4,8 +4,8 @@ import xarray as xr
 from hypothesis import given
 
 import pdeid
+from testbed.reference import noisy
 from tests.identification.movies import ANY_VALUES, DRIFT, WAVE, movie, wave
-from tests.reference import noisy
 
 pytestmark = pytest.mark.filterwarnings("error")
 LAYERS = movie(lambda t, x, y: np.exp(8 * x) + np.exp(6 * y + 2), 20)

@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 import pdeid
-from tests.instruments import effects as e
-from tests.instruments import scenes as s
+from testbed.instruments import effects as e
+from testbed.instruments import scenes as s
 
 CAMERA = e.photons(1000, dark=100)
 LINEAR = (s.one_spot, s.heat, s.drift, s.cooling, s.wave)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.interpolate import make_interp_spline
 
-from tests.reference.space import Space
+from testbed.reference.space import Space
 
 
 def finite_volumes(problem, coarse=False):

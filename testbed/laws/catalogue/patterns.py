@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tests.laws.law import Solution, about, law
-from tests.laws.solvers.grid import draw_grid
-from tests.laws.solvers.spectral import Box
-from tests.laws.solvers.walls import Walls
+from testbed.laws.law import Solution, about, law
+from testbed.laws.solvers.grid import draw_grid
+from testbed.laws.solvers.spectral import Box
+from testbed.laws.solvers.walls import Walls
 
 
 @law(

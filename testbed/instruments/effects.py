@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.instruments.scenes import KX, KY
+from testbed.instruments.scenes import KX, KY
 
 
 def photons(count, dark=0.0, gain=1.0):

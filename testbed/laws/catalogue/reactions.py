@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tests.laws.law import Solution, about, law
-from tests.laws.solvers.elements import Plate
-from tests.laws.solvers.grid import draw_grid
-from tests.laws.solvers.walls import Walls
+from testbed.laws.law import Solution, about, law
+from testbed.laws.solvers.elements import Plate
+from testbed.laws.solvers.grid import draw_grid
+from testbed.laws.solvers.walls import Walls
 
 logistic = law("u_t = D*lap(u) + r*u*(1 - u/K)", lambda L, T, U: {"D": L**2 / T, "r": 1 / T, "K": U})
 bistable = law(

@@ -4,7 +4,7 @@ import numpy as np
 import skfem
 from scipy import sparse
 
-from tests.reference.space import Space
+from testbed.reference.space import Space
 
 FORMS = {
     "mass": lambda u, v, _: u * v,

@@ -8,7 +8,7 @@ import sympy
 import xarray as xr
 from sympy.core.function import AppliedUndef
 
-from tests.laws.terms import evaluate, split
+from testbed.laws.terms import evaluate, split
 
 
 def has_true_terms(model, field):

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from tests.laws.catalogue import LAWS
-from tests.laws.law import about
-from tests.laws.solvers.grid import draw_grid
-from tests.laws.solvers.spectral import Box
+from testbed.laws.catalogue import LAWS
+from testbed.laws.law import about
+from testbed.laws.solvers.grid import draw_grid
+from testbed.laws.solvers.spectral import Box
 
 
 def one_channel(rng):

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from tests.laws.law import Solution, about, law
-from tests.laws.solvers.elements import Plate
-from tests.laws.solvers.grid import draw_grid
-from tests.laws.solvers.spectral import Box
-from tests.laws.solvers.walls import Walls
+from testbed.laws.law import Solution, about, law
+from testbed.laws.solvers.elements import Plate
+from testbed.laws.solvers.grid import draw_grid
+from testbed.laws.solvers.spectral import Box
+from testbed.laws.solvers.walls import Walls
 
 POROUS = "u_t = D*lap(u**2)", lambda L, T, U: {"D": L**2 / T / U}
 

@@ -5,9 +5,9 @@ for case in family_cases(per_equation=5):
     assert found.equation == case.equation, case
 """
 
-from tests.reference.camera import CAMERAS, blurred, eight_bit, noisy, saturated
-from tests.reference.cases import Case, family_cases, make_case, outside_cases
-from tests.reference.rivals import RIVALS
+from testbed.reference.camera import CAMERAS, blurred, eight_bit, noisy, saturated
+from testbed.reference.cases import Case, family_cases, make_case, outside_cases
+from testbed.reference.rivals import RIVALS
 
 __all__ = [
     "CAMERAS",

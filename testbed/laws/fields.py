@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from tests.laws.catalogue import LAWS
-from tests.laws.terms import shares, shortened
-from tests.laws.ungoverned import UNGOVERNED
+from testbed.laws.catalogue import LAWS
+from testbed.laws.terms import shares, shortened
+from testbed.laws.ungoverned import UNGOVERNED
 
 # Look at the report seeds only to report.
 SEEDS = {"tuning": 1, "report": 2}

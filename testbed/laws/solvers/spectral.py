@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import next_fast_len
 
-from tests.laws.solvers.grid import pattern
+from testbed.laws.solvers.grid import pattern
 
 
 class Box:

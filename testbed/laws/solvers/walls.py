@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.integrate import solve_ivp
 
-from tests.laws.solvers.grid import pattern
+from testbed.laws.solvers.grid import pattern
 
 # h²∂² as a series in the second difference δ², which is py-pde's operator. Each term gains two orders.
 SERIES = (1, -1 / 12, 1 / 90, -1 / 560, 1 / 3150)

@@ -8,7 +8,7 @@ from scipy.signal import residue
 from scipy.sparse.linalg import splu
 from skfem.helpers import dot, grad
 
-from tests.laws.solvers.grid import pattern
+from testbed.laws.solvers.grid import pattern
 
 # The (2, 3) Padé approximant of exp(z) in partial fractions: fifth order, and it damps the stiffest modes.
 RESIDUES, POLES, _ = residue([1 / 20, 2 / 5, 1], [-1 / 60, 3 / 20, -3 / 5, 1])

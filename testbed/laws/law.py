@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.laws.solvers.grid import Grid
+from testbed.laws.solvers.grid import Grid
 
 
 class Solution(NamedTuple):

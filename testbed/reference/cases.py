@@ -14,9 +14,9 @@ import numpy as np
 import xarray as xr
 
 from pdeid.equations import EQUATIONS
-from tests.reference.problems import SETTINGS, Problem, draw_problem, log_uniform
-from tests.reference.rivals import RIVALS
-from tests.reference.shares import term_shares
+from testbed.reference.problems import SETTINGS, Problem, draw_problem, log_uniform
+from testbed.reference.rivals import RIVALS
+from testbed.reference.shares import term_shares
 
 # Look at the report seeds only to report.
 SEEDS = {"tuning": 1, "report": 2}
@@ -72,7 +72,7 @@ def make_case(kind, index, seeds="tuning"):
 
 
 def _first_that_qualifies(kind, index, seed):
-    from tests.reference.solutions import discretise, solve, solver_error
+    from testbed.reference.solutions import discretise, solve, solver_error
 
     def qualifies(shares):
         return all(s >= (LEAST_RIVAL_SHARE if term == "rival" else LEAST_SHARE) for term, s in shares.items())

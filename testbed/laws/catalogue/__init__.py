@@ -1,7 +1,7 @@
 """The laws, each named after the function that solves it in its natural units."""
 
-from tests.laws.catalogue import patterns, reactions, transport, waves
-from tests.laws.law import Law
+from testbed.laws.catalogue import patterns, reactions, transport, waves
+from testbed.laws.law import Law
 
 LAWS = {
     name: value

@@ -5,10 +5,10 @@ model = pdeid.fit(noisy(field.data, 0.1, field.seed), field.equation)
 assert model.parameters == pytest.approx(field.parameters, rel=0.01)
 """
 
-from tests.laws.catalogue import LAWS
-from tests.laws.comparison import has_true_terms
-from tests.laws.fields import Field, make_field, make_ungoverned
-from tests.laws.noise import noisy
-from tests.laws.ungoverned import UNGOVERNED
+from testbed.laws.catalogue import LAWS
+from testbed.laws.comparison import has_true_terms
+from testbed.laws.fields import Field, make_field, make_ungoverned
+from testbed.laws.noise import noisy
+from testbed.laws.ungoverned import UNGOVERNED
 
 __all__ = ["LAWS", "UNGOVERNED", "Field", "has_true_terms", "make_field", "make_ungoverned", "noisy"]

@@ -4,10 +4,10 @@ from itertools import islice
 
 import numpy as np
 
-from tests.reference.finite_elements import finite_elements
-from tests.reference.finite_volumes import finite_volumes
-from tests.reference.rivals import RIVALS
-from tests.reference.schemes import ORDERS, System, march, settle, solver_on_free, stable_step
+from testbed.reference.finite_elements import finite_elements
+from testbed.reference.finite_volumes import finite_volumes
+from testbed.reference.rivals import RIVALS
+from testbed.reference.schemes import ORDERS, System, march, settle, solver_on_free, stable_step
 
 LIBRARIES = {"scikit-fem": finite_elements, "py-pde": finite_volumes}
 

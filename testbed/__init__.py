@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: fields with known answers, file writers and the browser driver."""
