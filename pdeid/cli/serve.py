@@ -13,6 +13,7 @@ from pathlib import Path
 from pdeid.checks import whole
 
 WEB = Path(__file__).parents[1] / "ui" / "web"
+M_ARENA_MAX = -8  # From glibc's malloc.h
 # The user's own options come after these, and so override them.
 DEFAULTS = (
     "--address=127.0.0.1",
@@ -39,10 +40,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     threadpool_limits(1, "blas")  # The visitors' jobs already fill the cores.
     gc.freeze()  # Else each collection stops the server to go through the libraries' own objects.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # Only the main thread's heap can be handed back whole.
+        threading.Thread(target=_hand_back_memory, daemon=True).start()
     if not {"-h", "--help"} & set(arguments.options):
         threading.Thread(target=warm_up, daemon=True).start()
-    if platform.libc_ver()[0] == "glibc":
-        threading.Thread(target=_hand_back_memory, daemon=True).start()
     sys.argv = ["panel", "serve", str(WEB / "app.py"), *DEFAULTS, *_own_origins(arguments.options)]
     # Panel would read this password, or the path of a file of them, in lower case.
     if password := os.environ.pop("PANEL_BASIC_AUTH", ""):

@@ -74,6 +74,8 @@ class Job(param.Parameterized):
         """Stop the work at its next report of progress, and drop whatever it still sends."""
         self._thread = self._key = None
         self._inbox.clear()
+        if self._served and not self._document.session_context:  # A closed page's cards cannot be changed.
+            return
         self.param.update(running=False, stale=self.stale or bool(message), message=message, ended=True)
 
     def outdate(self) -> None:

@@ -105,6 +105,7 @@ class _Worker:
 
     def __init__(self) -> None:
         serial = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+        serial["MALLOC_ARENA_MAX"] = "1"  # Else glibc keeps a heap for each thread.
         settings = {**os.environ, **serial, "PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.serve()"]
         self._process = psutil.Popen(command, stdin=PIPE, stdout=PIPE, env=settings)

@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import threading
 from unittest.mock import Mock
 
@@ -9,6 +10,7 @@ from panel.io.state import set_curdoc
 
 from pdeid import InputError
 from pdeid.ui.jobs import Cancelled, Job
+from pdeid.ui.parts import card
 from tests.ui.library import in_own_thread
 
 
@@ -152,6 +154,22 @@ def test_a_result_for_a_page_that_has_just_closed_is_dropped(owner):
 
     assert asyncio.run(leave()) == []
     assert owner.value is None
+
+
+def test_cancelling_the_work_of_a_closed_page_touches_none_of_its_cards(owner):
+    document, context = Document(), Mock()
+    document._session_context = lambda: context
+    with set_curdoc(document):
+        job = Job(owner)
+    shown = card("Result", job=job)
+    document.add_root(shown.get_root(document))
+    job.start(lambda progress: (progress(0) or {} for _ in itertools.count()))
+    thread = job._thread
+    document.on_change(session := lambda event: None)
+    document.destroy(session)
+    job.cancel()
+    thread.join(60)
+    assert shown.running and not thread.is_alive()
 
 
 @in_own_thread
