@@ -40,15 +40,6 @@ def probability_plot(probabilities: Mapping[str, xr.DataArray], greyed: Collecti
     return bars.opts(ylabel="present, %")
 
 
-def curve_plot(curve: xr.DataArray, low: xr.DataArray, high: xr.DataArray) -> hv.Overlay:
-    """An unknown function of one argument, such as f(u), inside its band from `low` to `high`."""
-    (dim,), known = curve.dims, curve.notnull().values
-    along, line, *ends = (one.values[known] for one in (curve[curve.dims[0]], curve, low, high))
-    band = hv.Area((along, *ends), vdims=["y", "high"]).opts(color=BLUE, alpha=0.25, line_alpha=0)
-    plots = [band, hv.Curve((along, line)).opts(color=BLUE, line_width=3, framewise=True)]
-    return hv.Overlay(plots).opts(**frame(), show_grid=True, xlabel=str(dim), ylabel=f"{curve.name}({dim})")
-
-
 def transfer_plot(accuracies: Mapping[str, Mapping[int | str, float]], split: bool = False) -> hv.Overlay:
     """Figure 8b: each named model's accuracy on each held-out equation, as in `Result.by_equation`.
 

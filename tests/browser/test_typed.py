@@ -65,7 +65,7 @@ def test_a_lesson_has_c_painted_and_the_map_comes_back(visit):
     page.get_by_role("button", name="Next").click()
     enter(page, "Fit another equation to it", "u_t = c*lap(u) + f(u)")
     expect(page.locator("[data-figure=trial]")).to_contain_text("It holds")
-    expect(card(page, "Misfit").locator(".bk-events")).to_be_visible()
+    expect(card(page, "Misfit").get_by_role("img", name="f(u)")).to_be_visible()
     settled(page)
 
 

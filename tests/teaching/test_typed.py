@@ -43,10 +43,12 @@ def test_every_preset_is_rediscovered(name):
 
 
 def test_a_painted_map_comes_back_where_it_was_painted():
-    state = PlaygroundState(**PRESETS["Heat, paint c"].settings | {"patches": "", "values": {"c": 0.5}})
+    own = {"equation": "u_t = 2*div(D(x,y)*grad(u))", "patches": "", "values": {"D": 0.5}, "until": 1}
+    state = PlaygroundState(**PRESETS["Heat, paint c"].settings | own)
     for state.map_brush, place in {"hill": [0.3, 0.7], "hollow": [0.7, 0.3]}.items():
         state.add_stroke([place], on_map=True)
-    found = state.wait().found.model.parameters["c"].interp
+    found = state.wait().rediscovery.map.interp
+    assert state.rediscovery.right
     assert [found(x=6, y=14), found(x=14, y=6), found(x=4, y=4)] == pytest.approx([0.94, 0.27, 0.5], abs=0.02)
     state.undo(on_map=True)
     assert state.patches == "h30,70"

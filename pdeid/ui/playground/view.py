@@ -136,6 +136,7 @@ class PlaygroundTab(Tab):
             self._verdict.visible = "verdict" in eight and not state.secret
             self._clues.visible = state.secret and not state.typed
             self._brushes.visible = "brush" in wanted
+            self._player.enlarges = state.typed
             self._player.tool = "brush" if "brush" in wanted else "none"
             quiz = state.mode == "quiz"
             self._movie.title = f"Mystery movie {state.asked} of {state.last}" if quiz else "Movie"

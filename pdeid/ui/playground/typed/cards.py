@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-import param
 
-from pdeid.plots.terms import curve_plot
+from pdeid.inference.tolerances import MOST_MISFIT
+from pdeid.plots.panels import Band
 from pdeid.ui.layout import column, share
-from pdeid.ui.parts import card, live_plot, typeset
-from pdeid.ui.player import MoviePlayer, movie
+from pdeid.ui.parts import card, typeset
+from pdeid.ui.player import MoviePlayer, movie, still
 from pdeid.ui.playground.controls import brushes
 from pdeid.ui.playground.state import PlaygroundState
 from pdeid.ui.playground.typed import words
 from pdeid.ui.playground.typed.controls import UNSEEN_LABEL, formula_box
 from pdeid.ui.playground.typed.presets import preset_for
-from pdeid.ui.playground.typed.work import attempt_movies
+from pdeid.ui.playground.typed.trial import Attempt
 from pdeid.ui.tab import follow
 
 CARDS = ("formula", "verdict", "map", "misfit")
@@ -29,10 +29,6 @@ STYLE = """
     :host > div { min-width: 0; width: 100%; font-size: clamp(14px, 3.2cqw, 22px); }"""
 AS_HIGH_AS_ITS_TEXT: dict[str, Any] = {"sizing_mode": "stretch_width", "styles": {"flex": "none"}}
 TALL = {"min-height": "300px"}
-
-
-class _Curve(param.Parameterized):
-    band = param.Parameter()
 
 
 class TypedCards:
@@ -116,33 +112,20 @@ class TypedCards:
         return made
 
     def _misfit_card(self) -> Any:
-        state, curve, player = self._state, _Curve(), MoviePlayer(smooth=True)
-        said, plot = (
-            typeset("", stylesheets=[STYLE]),
-            live_plot(lambda band: curve_plot(*band), curve.param.band),
-        )
-        made = card("Misfit", said, player, plot, job=state.trial_job, styles=share(1, stacked=420) | TALL)
+        state, said, player = self._state, typeset("", stylesheets=[STYLE]), MoviePlayer(smooth=True)
+        made = card("Misfit", said, player, job=state.trial_job, styles=share(1, stacked=420) | TALL)
 
         def show() -> None:
             if attempt := state.attempt:
-                model = attempt.model
-                curves = [
-                    (one.rename(name), *model.intervals[name])
-                    for name, one in attempt.functions.items()
-                    if one.ndim == 1
-                ]
-                said.object, player.movies = words.attempt(model), attempt_movies(attempt)
-                made.note = f"{words.misfit(model)} of the largest term is left over"
-                curve.band = next(iter(curves), None)
-            plot.visible = curve.band is not None
-            player.visible = not plot.visible
+                said.object, player.movies = words.attempt(attempt.model), _pictures(attempt)
+                made.note = f"{words.misfit(attempt.model)} of the largest term is left over"
 
         follow(state, ["attempt"], show)
         return made
 
     def _judge(self) -> None:
         state = self._state
-        if state.rediscovery:
+        if state.typed and state.rediscovery:
             mark = words.marked(state.answer, state.truth) if state.answer else ""
             self._said.object = mark + words.verdict(state.rediscovery, state.shot.film)
 
@@ -157,3 +140,20 @@ class TypedCards:
         back = painted * np.nan if not result or result.map is None else result.map
         self._maps.movies = [movie(painted, f"painted {name}", limits), movie(back, f"found {name}", limits)]
         self._map.note = words.map_note(result)
+
+
+def _pictures(attempt: Attempt) -> list[dict[str, Any]]:
+    """The residual, paler the less the equation misfits, and any maps and curves."""
+    model, residual = attempt.model, attempt.residual
+    each = residual.groupby("field") if "field" in residual.dims else [("", residual)]
+    paler = max(1, MOST_MISFIT / max(model.misfit or 0, 1e-3))
+    pictures = [
+        movie(one.squeeze(), f"left over {name}", (0, paler * float(abs(one).max())), diverging=True)
+        for name, one in each
+    ]
+    for name, one in attempt.functions.items():
+        if one.ndim == 1:
+            pictures.append(still(Band(f"{name}({one.dims[0]})", one, *model.intervals[name])))
+        elif {"x", "y"} <= set(one.dims):
+            pictures.append(movie(one, name))
+    return pictures

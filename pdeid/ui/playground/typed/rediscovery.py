@@ -26,6 +26,10 @@ class Row(NamedTuple):
     typed: float
     found: float
 
+    @property
+    def has_map(self) -> bool:
+        return "c(x, y)" in self.term
+
 
 @dataclass(frozen=True, eq=False)
 class Rediscovery:
@@ -59,11 +63,16 @@ def rediscovered(sketch: Sketch, film: Film) -> Rediscovery:
     found = identify(film.u, terms=film.offered).without_data()
     rows = _rows(typed, found.model) if found.model else []
     among_rivals = not found.model and any(_same_terms(_rows(typed, model)) for model in found.models)
+    # A found map takes up any number that stands before the typed one.
+    factor = next((row.found / row.typed for row in rows if row.has_map and row.typed and row.found), 1)
+    rows = [row._replace(found=row.found / factor) if row.has_map else row for row in rows]
     result = Rediscovery(found, rows, among_rivals)
     if not name:
         return result
-    model = found.model if found.model and result.right else fit(film.u, sketch.equation)
-    back = next(one for one in model.parameters.values() if isinstance(one, xr.DataArray))
+    if found.model and result.right:
+        back = factor * next(one for one in found.model.parameters.values() if isinstance(one, xr.DataArray))
+    else:
+        back = fit(film.u, sketch.equation).parameters[name]
     true = sketch.model.parameters[name].where(back.notnull())
     return replace(result, map=back, map_error=float(np.sqrt(((back - true) ** 2).sum() / (true**2).sum())))
 

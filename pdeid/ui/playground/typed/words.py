@@ -65,6 +65,8 @@ def _headline(result: Rediscovery) -> str:
     name = f": {model.name}" if model.name else ""
     if result.right:
         return f"Rediscovered{name} ✓"
+    if result.map is not None and model.law.unknowns:
+        return "Found a map, in an equation of another form"
     return "The right terms, but not their sizes" if result.same_terms else f"Found another equation{name} ✗"
 
 
@@ -81,7 +83,7 @@ def _why(result: Rediscovery, film: Film) -> str:
     if result.same_terms:
         return f"One is off by {result.error:.0%}. Try less noise, a smaller square or a shorter movie."
     if not result.rows or result.map is not None:
-        return "This movie fits it too, and does not ask for yours."
+        return "This equation fits the movie too."
     missed = [row.term for row in result.rows if not row.found]
     added = [row.term for row in result.rows if not row.typed]
     if missed and added:

@@ -11,13 +11,12 @@ import xarray as xr
 
 from pdeid.cache import shared
 from pdeid.errors import InputError
-from pdeid.inference.tolerances import MOST_MISFIT
 from pdeid.threads import Progress
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import movie
 from pdeid.ui.playground.typed.rediscovery import rediscovered, rehearse
 from pdeid.ui.playground.typed.sketch import Film, Sketch, filmed, names_in
-from pdeid.ui.playground.typed.trial import Attempt, attempted
+from pdeid.ui.playground.typed.trial import attempted
 from pdeid.ui.playground.work import colours
 from pdeid.ui.workers import Call, Workers
 
@@ -91,17 +90,3 @@ def _packed(u: xr.DataArray) -> dict[str, Any]:
     packed = movie(u, limits=(low, high))
     # Only a field that swings about zero has ripples there to bring out.
     return packed | {"colours": colours((low, high), float(u.std()))} if low < 0 < high else packed
-
-
-def attempt_movies(attempt: Attempt) -> list[dict[str, Any]]:
-    """The residual, paler the less the equation misfits, and any maps."""
-    residual = attempt.residual
-    each = residual.groupby("field") if "field" in residual.dims else [("", residual)]
-    paler = max(1, MOST_MISFIT / max(attempt.model.misfit or 0, 1e-3))
-    return [
-        *(
-            movie(one.squeeze(), f"left over {name}", (0, paler * float(abs(one).max())), diverging=True)
-            for name, one in each
-        ),
-        *(movie(one, name) for name, one in attempt.functions.items() if set(one.dims) == {"x", "y"}),
-    ]
