@@ -8,14 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import STOPWATCH, waited
+from benchmarks.dashboard import STOPWATCH, rest, waited
 from benchmarks.timing import row
+from pdeid.ui.playground.typed.presets import PRESETS
 from testbed.driving import PATIENCE, Visitor, card, chromium, serving, settled, slider
 
-VERDICT, TERMS = "Verdict", "Term probabilities"
+MOVIE, VERDICT, TERMS = "Movie", "Verdict", "Term probabilities"
 REPEATS = 7
 
 
@@ -43,6 +43,30 @@ def playground(page):
             row(f"Playground slider → {job} ({scene.lower()}, {preset[2:]})", measured, target)
 
 
+def typed(page):
+    """Each press gives values that the server has not seen, so nothing comes from a cache."""
+    page.get_by_role("button", name="Any equation").click()
+    expect(page.locator("[data-figure=rediscovery]")).to_be_visible(timeout=1000 * PATIENCE)
+    for title in (MOVIE, VERDICT):
+        card(page, title).evaluate("card => watchCard(card)")
+    for name, preset in PRESETS.items():
+        page.get_by_role("button", name=name).click()
+        page.wait_for_timeout(1000)
+        settled(page)
+        waits = []
+        for _ in range(REPEATS):
+            slider(page, f"{next(iter(preset.sliders))}:").press("ArrowRight")
+            waits.append([waited(page, f"{title} first") for title in (MOVIE, VERDICT)])
+            page.wait_for_timeout(300)
+        expect(page.locator("[data-figure=rediscovery]")).to_contain_text("Rediscovered")
+        movies, verdicts = zip(*waits, strict=True)
+        measured = (
+            f"movie {statistics.median(movies):.2f} s; verdict {statistics.median(verdicts):.2f} s, "
+            f"at worst {max(verdicts):.2f} s"
+        )
+        row(f"Playground slider → movie and verdict ({name})", measured, "" if preset.patches else "1 s")
+
+
 def contest(page):
     start = time.perf_counter()
     page.get_by_role("tab", name="Features or CNN").click()
@@ -64,9 +88,9 @@ def main():
         visitor = Visitor(browser, offline=False)
         visitor.page.add_init_script(STOPWATCH)
         visitor.open(server.url + "?tab=playground")
-        while psutil.Process(server.pid).cpu_percent(1) > 10:  # It computes the default screens first.
-            pass
+        rest(server)
         playground(visitor.page)
+        typed(visitor.page)
         contest(visitor.page)
         assert not visitor.faults, visitor.faults
 
