@@ -13,9 +13,8 @@ import numpy as np
 import pde
 from pde.backends.numba.utils import make_array_constructor
 
-from pdeid.equations import Coefficients
-from pdeid.simulation import Study, setups
-from pdeid.simulation.samples import _SETUP, _random, coefficients_of, equation_of, movies_of
+from pdeid.simulation import Study
+from pdeid.simulation.samples import equation_of, movies_of, problem_of
 from pdeid.simulation.study import DT
 
 CELLS = 40
@@ -70,8 +69,8 @@ def _stepper(wave, convection):
 
 def py_pde_movie(study, sample):
     """The sample's movie (t, x, y), scaled to [0, 1] like `movies_of(study, [sample])[0]`."""
-    equation, coefficients = equation_of(study, sample), Coefficients(**coefficients_of(study, sample))
-    start = setups.paper(study, coefficients, _random(study, sample, _SETUP))[0].start
+    equation, (problem, _) = equation_of(study, sample), problem_of(study, sample)
+    coefficients, start = problem.coefficients, problem.start
     family, state, advance = _stepper(equation.u_tt, equation.convection)
     LEFT[:], BOTTOM[:], state.data[:] = start[0, 1], start[1, 0], 0
     if equation.u_tt:

@@ -11,6 +11,7 @@ from numba import njit
 from pdeid.equations import COEFFICIENTS, FURTHER, Coefficients, Equation, equations_from
 from pdeid.equations.further import factors_of
 from pdeid.simulation import setups
+from pdeid.simulation.problem import Problem
 from pdeid.simulation.solver import solve
 from pdeid.simulation.study import Range, Study
 
@@ -70,13 +71,17 @@ def movies_of(study: Study, samples: np.ndarray) -> np.ndarray:
     return movies
 
 
-def _fill(movie: np.ndarray, study: Study, sample: int) -> None:
+def problem_of(study: Study, sample: int) -> tuple[Problem, np.ndarray]:
+    """What the solver is given for a sample, and which of its nodes lie inside the outline."""
     set_up = setups.paper if study.setup == "paper" else setups.varied
     values = coefficients_of(study, sample)
     papers = Coefficients(*(values[name] for name in COEFFICIENTS))
     problem, inside = set_up(study, papers, _random(study, sample, _SETUP))
-    equation = equation_of(study, sample)
-    problem = replace(problem, further=factors_of(equation.further, values))
+    return replace(problem, further=factors_of(equation_of(study, sample).further, values)), inside
+
+
+def _fill(movie: np.ndarray, study: Study, sample: int) -> None:
+    (problem, inside), equation = problem_of(study, sample), equation_of(study, sample)
     stride = (study.solver_points - 1) // (study.points - 1)
     frames = 1 if equation.steady and not study.noise else study.frames
     u = solve(problem, study.coords["t"][:frames], stride)
