@@ -51,6 +51,7 @@ def markdown(docstring):
     def paragraph(text):
         if text.startswith(">>>"):
             return f"```pycon\n{text}\n```"
+        text = re.sub(r"`[^`]*`|(\*)", lambda found: r"\*" if found[1] else found[0], text)
         return _ARGUMENT.sub(r"- `\1`: ", text) if _ARGUMENT.match(text) else text
 
     return "\n\n".join(map(paragraph, docstring.split("\n\n")))

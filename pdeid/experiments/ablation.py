@@ -32,9 +32,8 @@ def ablation(
     seed: of the split.
     protocols: "leave_one_out", "split" or both.
 
-    >>> import pdeid
     >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=2)), ["motion", "symmetry"])
-    >>> ablation(features, protocols=["split"]).shape
+    >>> pdeid.ablation(features, protocols=["split"]).shape
     (1, 2, 2)
     """
     table, equations = Table.of(features), equations_of(features)

@@ -19,9 +19,8 @@ def importance(features: xr.DataArray, progress: Reporting = None) -> xr.DataArr
 
     features, progress: as in `leave_one_out`.
 
-    >>> import pdeid
     >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=2)))
-    >>> importance(features).sel(model="convection", family="symmetry").item()
+    >>> pdeid.importance(features).sel(model="convection", family="symmetry").item()
     1.0
     """
     table, equations = Table.of(features), equations_of(features)

@@ -30,9 +30,8 @@ def leave_one_out(
     seed: only the CNN is random.
     progress: True for a bar, or a function of the share done.
 
-    >>> import pdeid
     >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=4)), ["balance"])
-    >>> leave_one_out(features, held_out=7).by_equation
+    >>> pdeid.leave_one_out(features, held_out=7).by_equation
     {7: 1.0}
     """
     one_of("model", model, ("xgboost", "cnn"))
@@ -52,9 +51,8 @@ def split_test(
     model: as there, or "eight_class": one XGBoost model that names the equation outright.
     seed: of the split, and of the CNN.
 
-    >>> import pdeid
     >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=5)), ["balance"])
-    >>> split_test(features).predictions.sizes["sample"]
+    >>> pdeid.split_test(features).predictions.sizes["sample"]
     8
     """
     one_of("model", model, ("xgboost", "eight_class", "cnn"))

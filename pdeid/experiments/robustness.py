@@ -36,7 +36,8 @@ def robustness(
     noise, solver_points, points: the values that each setting takes.
     held_out, progress: as in `leave_one_out`.
 
-    >>> curves = robustness(Study(samples=2, frames=50), noise=[0, 0.1], solver_points=[], points=[])
+    >>> study = pdeid.Study(samples=2, frames=50)
+    >>> curves = pdeid.robustness(study, noise=[0, 0.1], solver_points=[], points=[])
     >>> curves.against_noise.dims
     ('families', 'noise')
     """

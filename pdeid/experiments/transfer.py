@@ -34,9 +34,8 @@ def transfer(
     seed: of those draws.
     progress: True for a bar, or a function of the share done.
 
-    >>> import pdeid
     >>> features = pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=4)), ["balance"])
-    >>> transfer(features, choices=2).seen.values.tolist()
+    >>> pdeid.transfer(features, choices=2).seen.values.tolist()
     [2, 3, 4, 6, 7]
     """
     table, equations = Table.of(features), equations_of(features)

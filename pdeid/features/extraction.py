@@ -32,8 +32,7 @@ def extract_features(
     further: the terms that `balance` weighs beside the paper's. By default they are those of the dataset's
         study, and for movies of no study all that a study can have: "decay" and "anisotropy".
 
-    >>> import pdeid
-    >>> extract_features(pdeid.make_dataset(pdeid.Study(samples=1)), ["motion", "symmetry"]).shape
+    >>> pdeid.extract_features(pdeid.make_dataset(pdeid.Study(samples=1)), ["motion", "symmetry"]).shape
     (8, 5)
     """
     u = fields.stack_of(dataset)

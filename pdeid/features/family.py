@@ -44,6 +44,7 @@ class Family:
     measure: from a batch of `Movies` to one row per movie and one column per feature.
     feeds: for each term model, the features that it gets. By default all get all.
 
+    >>> from pdeid.features import Family
     >>> def spread(movies):
     ...     return np.nanstd(movies.values[:, -1], axis=(1, 2))[:, None]
     >>> ending = Family("ending", "The last frame.", {"spread": "Its standard deviation."}, spread)

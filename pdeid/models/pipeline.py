@@ -42,7 +42,6 @@ class Pipeline:
 
         samples: movies, or their features.
 
-        >>> import pdeid
         >>> pipeline = pdeid.train(pdeid.make_dataset(pdeid.Study(samples=4)))
         >>> noise = xr.DataArray(np.random.default_rng(0).random((50, 21, 21)), dims=("t", "x", "y"))
         >>> pipeline.predict(noise).familiar.item()
@@ -78,9 +77,8 @@ def train(
     equations: each sample's number or name; by default its coordinate `equation`.
     families: what to measure in movies. The paper's five suit only movies like its own.
 
-    >>> import pdeid
     >>> movies = list(pdeid.make_dataset(pdeid.Study.varied(samples=4)).u)
-    >>> pipeline = train(movies[::8] + movies[4::8], ["diffusion"] * 4 + ["wave"] * 4)
+    >>> pipeline = pdeid.train(movies[::8] + movies[4::8], ["diffusion"] * 4 + ["wave"] * 4)
     >>> pipeline.predict(movies[4]).predicted.item()
     5
     """
@@ -105,8 +103,8 @@ def load_pipeline(path: PathLike) -> Pipeline:
 
     >>> import pdeid, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     train(pdeid.make_dataset(pdeid.Study(samples=2))).save(f"{folder}/pipeline.json")
-    ...     load_pipeline(f"{folder}/pipeline.json")
+    ...     pdeid.train(pdeid.make_dataset(pdeid.Study(samples=2))).save(f"{folder}/pipeline.json")
+    ...     pdeid.load_pipeline(f"{folder}/pipeline.json")
     <Trained term pipeline. Features per model: u_tt 1, u_t 1, damping 1, convection 1>
     """
     return Pipeline(*read(path))

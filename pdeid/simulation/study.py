@@ -80,7 +80,7 @@ class Study:
 
         changes: any of the study's fields.
 
-        >>> print(Study.wide(samples=4).equations[13].text)
+        >>> print(pdeid.Study.wide(samples=4).equations[13].text)
         u_tt − c∇²u + k·u = 0
         """
         return cls.varied(**{"further": ("decay", "anisotropy")} | changes)
