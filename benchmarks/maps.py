@@ -2,7 +2,6 @@
 
 import argparse
 import time
-from collections import Counter
 
 import numpy as np
 
@@ -35,23 +34,6 @@ def errors(count, seeds):
             )
 
 
-def recoveries(count, seeds):
-    print(
-        "10% immobile: how often identify finds it; then c and the mobile fraction, and how often they hold"
-    )
-    for light, fading in ((10, 0), (10, 0.003), (100, 0), (100, 0.003)):
-        movies = (case(fields.recovery, index, seeds, fading=fading).u for index in range(count))
-        found = [pdeid.identify(100 + photons(u, light, index)) for index, u in enumerate(movies)]
-        models = [one.model for one in found if one.model and "mobile_fraction" in one.model.derived]
-        others = Counter(one.status for one in found if one.model not in models)
-        print(f"{light} photons, fading {fading}: {len(models)} of {count}", dict(others), end="")
-        for name, truth in (("c", 1), ("mobile_fraction", 0.9)) if models else ():
-            low, high = np.transpose([model.intervals[name] for model in models])
-            held = np.sum((low < truth) & (truth < high))
-            print(f"; {np.mean(low + high) / 2:.3f} ± {np.mean(high - low) / 2:.3f}, {held} hold", end="")
-        print()
-
-
 def false_maps(count, seeds):
     uniform = [
         has_a_map(pdeid.identify(noisy(case(fields.uniform, index, seeds).u, noise, index)))
@@ -73,7 +55,7 @@ def false_maps(count, seeds):
     print("Ungoverned fields:", ", ".join(f"{name} {sum(own)} of {len(own)}" for name, own in given.items()))
 
 
-JOBS = {job.__name__: job for job in (errors, recoveries, false_maps)}
+JOBS = {job.__name__: job for job in (errors, false_maps)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

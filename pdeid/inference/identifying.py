@@ -64,7 +64,9 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
     recovery = recovery_in(forms) if best.most_misfit > SLIGHTEST_MISFIT or best.reported - EIGHT else None
     if recovery and (found := recovery.instead_of(best, measurement)):
         return found
-    if linear := _on_a_linear_scale(verdicts, measurement):
+    if recovery:
+        verdicts = {name: recovery.settled(own) for name, own in verdicts.items()}
+    if (linear := _on_a_linear_scale(verdicts, measurement)) and linear.models:
         return linear
     measurement = _noted(measurement, verdicts)
     # A map's fit knows nothing of an instrument's smooth errors, and would take them up.
@@ -73,7 +75,7 @@ def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[s
         with_map := mapped(verdicts[names[0]], measurement)
     ):
         return _with_map(*with_map)
-    found = _found(verdicts, measurement)
+    found = linear or _found(verdicts, measurement)
     return recovery.added_to(found) if recovery else found
 
 

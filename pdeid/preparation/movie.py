@@ -72,7 +72,11 @@ class Movie:
         is_long = self.frames > 2 * SETTLED_FRAMES and self.set_off is None
         if is_long and (moved := np.cumsum(self.speeds))[-1] > LEAST_CHANGE:
             settled = int(np.searchsorted(moved, 0.95 * moved[-1]))
-            frames = max(4 * settled, SETTLED_FRAMES) if 8 * settled < self.frames else frames
+            frames = (
+                max(4 * settled, SETTLED_FRAMES)
+                if 8 * settled < self.frames and self._rests(4 * settled)
+                else frames
+            )
         if frames >= self.frames:
             return self
         periods = max(1, self.waves["t"] * frames / self.frames)
@@ -119,6 +123,14 @@ class Movie:
         if to_go[len(coarse) // 2 :].max() < 0:
             return -np.diff(np.sqrt(np.maximum.accumulate(to_go[::-1].clip(0))[::-1]))
         return np.maximum(speeds - 1.5 * floor, 0)
+
+    def _rests(self, first: int) -> bool:
+        """Whether little of all its change comes after this frame. A ripple may travel on, however gently."""
+        noise = np.median(np.mean(np.diff(self.coarse, 3, axis=0) ** 2, axis=1)) / 20
+        later, whole = (
+            len(own) * (own.var(axis=0).mean() - noise) for own in (self.coarse[first:], self.coarse)
+        )
+        return bool(later < whole / 4)
 
     def _liveliest(self, frames: int) -> int:
         """The first of so many frames in a row: the opening, unless others swing far more."""

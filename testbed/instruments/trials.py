@@ -65,7 +65,7 @@ class Trial:
         if "s(x,y)" in self.scene.equation and not np.ndim(model.parameters.get("s", 0)):
             return False
         names = {"r1" if name == "k" else name for name in model.parameters}
-        return names - ({"s"} if "r1" in self.scene.found else set()) == set(self.scene.found)
+        return names - ({"s"} if "+ s" in self.scene.equation else set()) == set(self.scene.found)
 
     def scores(self, model, truth):
         """The relative error of each parameter that has no unit of u, and whether its interval holds."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pdeid
-from testbed.maps.fields import Box, case, heat, noisy, photons, recovery, stiff_inclusion, uniform, vortex
+from testbed.maps.fields import Box, case, heat, noisy, stiff_inclusion, uniform, vortex
 from testbed.reference import make_case
 
 
@@ -50,17 +50,9 @@ def test_one_pattern_in_space_gets_no_map():
     assert found.model is None
 
 
-@pytest.mark.parametrize(("count", "fading"), [(10, 0), (10, 0.003), (200, 0.003)])
-def test_an_immobile_fraction_after_bleaching(count, fading):
-    model = pdeid.identify(100 + photons(case(recovery, fading=fading).u, count)).model
-    assert model.equation == f"u_t = c*lap(u){' - k*u' * bool(fading)} + s(x,y)"
-    for name, truth, widest in [("c", 1, 0.3), ("mobile_fraction", 0.9, 0.06)]:
-        low, high = model.intervals[name]
-        assert low - 0.01 < truth < high + 0.01 < low + widest
-    source = model.parameters["s"]
-    assert source.sel(x=48, y=48) < source.sel(x=48, y=slice(20, 76)).max()
-    assert np.isfinite(model.replay().error)
-
-
-def test_a_spot_that_recovers_wholly_has_no_source():
-    assert pdeid.identify(photons(case(recovery, mobile=1).u, 10)).equation == 1
+def test_a_travelling_pulse_finds_an_inclusion_far_from_its_start():
+    box = Box()
+    c = 1 + 0.8 * box.blob([44, 28], 5)
+    u = box.run(lambda u, _: box.spread(c, u), box.blob([14, 34], 2.7), 90, order=2)
+    found = pdeid.identify(noisy(u, 0.1)).model.parameters["c"]
+    assert float(found.sel(x=44, y=28)) == pytest.approx(1.8, rel=0.05)

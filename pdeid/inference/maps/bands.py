@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from pdeid.inference.maps.pieces import INTEGRAL, unknowns_in
 from pdeid.inference.maps.regression import Regression
 from pdeid.inference.maps.samples import Draw
 from pdeid.inference.maps.smoothness import inverse
@@ -69,14 +68,11 @@ def _ignorance(fit: Regression) -> tuple[np.ndarray, np.ndarray]:
 
     The chosen smoothness will not do for this: it makes a map that is level where seen certain elsewhere too.
     """
-    carried = (piece for piece in fit.design.pieces if piece.function.varies)
-    stirred = {name for piece in carried for name, _ in unknowns_in(piece.factor).values()}
-    stirred |= {piece.curve.lstrip(INTEGRAL) for piece in fit.design.pieces}
     blocks, shares = [], []
     for name, spline in fit.design.splines.items():
         gaps = [np.subtract.outer(*[np.arange(k.count_) / (k.count_ - k.degree)] * 2) for k in spline.knots]
         kernels = [np.exp(-((gap / RESOLUTION) ** 2) / 2) + 0.02 * (gap == 0) for gap in gaps]
-        size, share = (1, FIXED_TO) if name in stirred else SOURCE
+        size, share = (1, FIXED_TO) if name in fit.design.stirred else SOURCE
         blocks.append(reduce(np.kron, kernels, np.array([[(size * fit.sizes[name]) ** 2]])))
         shares.append(share)
     information = fit.information(SURELY * fit.noise) / fit.variance

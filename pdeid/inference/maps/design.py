@@ -67,6 +67,13 @@ class Design:
             for part in piece.factor.parts.items()
         )
 
+    @property
+    def stirred(self) -> set[str]:
+        """The unknowns that act on a field. The others are sources."""
+        carried = (piece for piece in self.pieces if piece.function.varies)
+        names = {name for piece in carried for name, _ in unknowns_in(piece.factor).values()}
+        return names | {piece.curve.lstrip(INTEGRAL) for piece in self.pieces}
+
     def taken_from(self, other: "Design", theta: np.ndarray) -> np.ndarray:
         """The θ that comes nearest to another design's. What that one lacks is zero."""
         found = np.zeros(self.size)

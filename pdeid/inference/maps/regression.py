@@ -18,6 +18,7 @@ LEAST_MISFIT = 3e-4  # of the largest term: the integrals of splines leave this 
 # The noise in the columns disturbs the score by this many times its own products: it also meets the
 # residual's noise, which is its kin, and the drawn copies have chance of their own.
 NOISE_IN_SCORE = 2.5
+PEAKED = 40.0  # A narrow source can be this many times the uniform one that has as large a term.
 
 
 class Regression:
@@ -54,7 +55,7 @@ class Regression:
         self.noise, self.theta, self.degrees = 1.0, start, 0.0
         self.sizes = self._sizes()
         self.smoothness = {
-            name: Smoothness(spline.shape, self.sizes[name])
+            name: Smoothness(spline.shape, self.sizes[name] * (1 if name in design.stirred else PEAKED))
             for name, spline in design.splines.items()
             if spline.over
         }

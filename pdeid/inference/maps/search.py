@@ -84,9 +84,10 @@ class MapSearch:
     def _winner(self, coarse: list[Trial]) -> Trial | None:
         """The kind that is ahead of every other, and of the constant equations, with finer maps."""
         tried, first = self.trials.of, min(coarse, key=lambda trial: trial.fit.fair_cost)
-        weights = tried(first.guess, COARSE, first)
+        # A coarse source that misses a narrow peak drags c along, and with it the weights.
+        weights = tried(first.guess, MEDIUM if first.guess.kind == SOURCE else COARSE, first)
         near = (one for one in coarse if one.fit.misfit <= 2.5 * first.fit.misfit + MOST_MISFIT / 3)
-        wide = [tried(one.guess, MEDIUM, one, weights) for one in near]
+        wide = [tried(one.guess, MEDIUM, weights if one is first else one, weights) for one in near]
         wide = [one for one in wide if self._holds(one, 3) or one.fit.misfit < 0.6 * first.fit.misfit]
         if not any(map(_is_telling, wide)):
             return None

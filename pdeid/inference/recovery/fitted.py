@@ -105,6 +105,14 @@ class Recovery:
         return float(self.theta[1] / np.sqrt(self.covariance[1, 1])) if self.free[1] else 0.0
 
     @property
+    def dims(self) -> bool:
+        """Whether the level of the first repeat's frames surely falls."""
+        record = self.posteriors[0].record
+        level = record.values[:, record.valid].mean(axis=1)
+        fall = np.mean(level[: len(level) // 3]) - np.mean(level[-len(level) // 3 :])
+        return bool(fall > max(2 * SURE * np.std(np.diff(level)), 0.05))
+
+    @property
     def holds(self) -> bool:
         """It leaves little, the light does not grow, and no more than all of the dye moves."""
         return (

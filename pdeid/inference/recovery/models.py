@@ -22,6 +22,7 @@ from pdeid.inference.recovery.fitted import LEAST_MISFIT, Recovery
 from pdeid.inference.recovery.record import STEADY
 from pdeid.inference.recovery.spot import Spot
 from pdeid.inference.result import Identification
+from pdeid.inference.verdict import Verdict
 from pdeid.weak_form.system import WeakForm
 
 ENDS = np.array([0, -1.959964, 1.959964])  # a value and its 95% interval, in standard errors
@@ -41,7 +42,8 @@ class Recovered:
 
     @property
     def fades(self) -> bool:
-        return bool(self.fit.decay > np.sqrt(tolerances.PRICE))
+        """With the dark offset unknown, a level that falls fixes k poorly, and yet shows that it is there."""
+        return bool(self.fit.decay > (1 if self.fit.dims else np.sqrt(tolerances.PRICE)))
 
     def instead_of(self, best: Candidate, measurement: Measurement) -> Identification | None:
         """The verdict, if the dye fades or is partly immobile, and the `best` constant law does no better."""
@@ -62,6 +64,13 @@ class Recovered:
             "outside", reason, rival=rival, assumptions=model.assumptions, misfit=model.misfit
         )
         return replace(found, model=model, models=(model,))
+
+    def settled(self, verdict: Verdict) -> Verdict:
+        """Diffusion wins a tie if the record shows the bleach, and the likelihood finds nothing more."""
+        is_plain = verdict.fits and verdict.best.reported == {"u_t", "diffusion"}
+        if is_plain and self.forms[0].movie.set_off is not None and self.fit.misfit <= LEAST_MISFIT:
+            return replace(verdict, fits=verdict.fits[:1], doubt="")
+        return verdict
 
     def added_to(self, found: Identification) -> Identification:
         """With its model as `beside` makes it, if that is diffusion."""
@@ -150,7 +159,7 @@ class Recovered:
 
     @property
     def _mobile(self) -> list[float]:
-        return np.exp(self.fit.mobile[0] + ENDS * self.fit.mobile[1]).clip(max=1).tolist()
+        return np.exp(min(self.fit.mobile[0], 0) + ENDS * self.fit.mobile[1]).clip(max=1).tolist()
 
     def _source(self, with_decay: bool) -> tuple[np.ndarray, np.ndarray]:
         """Its mean over time on the first record's points, and its standard error, from draws."""
@@ -172,6 +181,8 @@ class Recovered:
             level = record.scale.level / record.scale.spread
             source[0] = amplitudes[one.source] + k * (level if with_decay else -first[0] * light)
             sources.append(source * record.scale.spread / self.fit.duration)
+        # The curvature of modes that the data hardly fix would drown the rest. The band keeps them.
+        sources[0][1:] *= one.shares[1:count] ** 2
         value, *drawn = np.where(record.valid, record.modes.synthesis(np.array(sources)), np.nan)
         return value, np.sqrt(np.mean((drawn - value) ** 2, axis=0))
 
