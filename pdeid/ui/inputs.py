@@ -44,7 +44,7 @@ def _unrounded(percent: bool) -> CustomJSTickFormatter:
 
 
 def number_box(state: State, name: str, **options: Any) -> pn.widgets.TextInput:
-    """A box for a whole or a positive number. It goes back to the number in use if it refuses what is typed.
+    """A box for a number. It goes back to the number in use if it refuses what is typed.
 
     Bokeh's spinner would keep the refused text, and can neither be left empty nor take 2.5e-7.
     """
@@ -84,4 +84,4 @@ def _number(parameter: param.Parameter, text: str) -> float | None:
 def _allowed(parameter: Any) -> str:
     if isinstance(parameter, param.Integer):
         return "a whole number from {:,} to {:,}".format(*parameter.bounds or ())
-    return "a number above zero with a decimal point, such as 0.5"
+    return f"a number {'above zero ' * bool(parameter.bounds)}with a decimal point, such as 0.5"
