@@ -102,7 +102,7 @@ def show(
         else:
             u = runs.replay(progress)
             movies, columns = pictures.replay(u, depth), 3 * ("field" in u.dims)
-            off = f"off by {float(u['error']):.1%} of their spread"
+            off = f"off by {float(u['error']):.1%} of their spread, noise included"
             note = f"Simulated from the data's own start and edges: {off}."
     except InputError as error:
         movies, note = pictures.data(u, depth), f"There is no {view}. {error}"
