@@ -189,3 +189,5 @@ def test_several_frames_and_a_reference(visit):
     found = pdeid.identify(pdeid.load(DATA / "bleach", reference=DATA / "bleach/lamp.jpg", **options))
     expect(card(page, "Verdict")).to_contain_text("equation 1, diffusion")
     expect(card(page, "Verdict")).to_contain_text(f"{found.coefficients['c']:.4g}")
+    enter(page, "Offset", "2")
+    expect(card(page, "Verdict")).to_contain_text("A dark offset of 2 is subtracted")

@@ -13,6 +13,7 @@ from pdeid.examples import EXAMPLES
 from pdeid.ui.your_data import uploads
 from pdeid.ui.your_data.state import YourDataState
 from pdeid.ui.your_data.uploads import Upload
+from pdeid.ui.your_data.words import for_the_tab
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -58,6 +59,23 @@ def test_frames_dropped_in_any_order_with_their_reference(state, monkeypatch):
     assert state.found.coefficients["c"] == pytest.approx(6, rel=0.03)
     monkeypatch.chdir(DATA / "bleach")
     assert copied(state).coefficients == state.found.coefficients
+
+
+def test_a_dark_offset_is_asked_for_subtracted_and_copied(state, tmp_path):
+    t, x = np.arange(30.0)[:, None], np.arange(64.0)
+    light = 1 - 2 * np.exp(-((x - 36) ** 2) / (18 + 2 * t)) / np.sqrt(9 + t)  # c = 0.5
+    np.save(tmp_path / "bleach.npy", 100 + 500 * light * (1 + 0.1 * np.sin(t * t)))
+    state.use(tmp_path / "bleach.npy")
+    state.settle()
+    state.param.update(dims="t,x", level="0:4")
+    state.settle()
+    assert for_the_tab(state.job.message).endswith("give “Offset”, as a number (0 if it reads nothing).")
+
+    state.dark = 100
+    assert state.wait().found.coefficients["c"] == pytest.approx(0.5, rel=0.01)
+    assert state.u.max() < 550 and copied(state) == state.found
+    state.dark = 0  # An answer too, unlike an empty box.
+    assert state.wait().u.max() > 550 and "dark=0" in state.python()
 
 
 def test_a_bad_file_changes_nothing_and_is_not_kept(state):

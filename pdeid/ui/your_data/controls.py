@@ -29,8 +29,8 @@ def controls(state: YourDataState) -> dict[str, Viewable]:
     def pair(*parts: Any) -> pn.Row:
         return line(*parts, margin=(2, 12))
 
-    def number(name: str, placeholder: str) -> Viewable:
-        return number_box(state, name, placeholder=placeholder, margin=0)
+    def number(name: str, placeholder: str, **options: Any) -> Viewable:
+        return number_box(state, name, placeholder=placeholder, margin=0, **options)
 
     def text(name: str, placeholder: str, **options: Any) -> Any:
         options = {"margin": 0, "min_width": 0, "max_length": LONGEST_TEXT} | options
@@ -61,7 +61,11 @@ def controls(state: YourDataState) -> dict[str, Viewable]:
         "times": text("times", "such as 0,86,140", margin=(2, 12), max_length=LONGEST_TIMES),
         "frames": _frames(state),
         "region": pair(text("region", "X0:X1,Y0:Y1"), text("level", "X0:X1,Y0:Y1")),
-        "reference": pair(_reference(state), text("gamma", "auto", width=56)),
+        "reference": pair(
+            _reference(state),
+            number("dark", "dark", width=52, sizing_mode=None),
+            text("gamma", "auto", width=52),
+        ),
         "repeats": _repeats(state),
         "downloads": pn.Column(heading("Download"), Downloads(state), sizing_mode="stretch_width"),
     }
@@ -126,7 +130,7 @@ def _file(state: YourDataState) -> Viewable:
 
 def _reference(state: YourDataState) -> Viewable:
     drop = Drop(state, prompt="Reference image…", role="reference", margin=0, align="end")
-    remove = button("Remove reference", lambda: state.set_reference(None), align="end")
+    remove = button("Remove ref.", lambda: state.set_reference(None), align="end", css_classes=["tight"])
 
     def show() -> None:
         drop.visible, remove.visible = state.reference is None, state.reference is not None

@@ -11,11 +11,12 @@ from pdeid.ui.your_data.source import Source
 OWN = "own"
 CALIBRATION = ("dt", "dx", "dy", "dz", "times", "time_unit", "length_unit")
 # Each goes to `load` under the same name.
-OPTIONS = ("var", "dims", *CALIBRATION, "frames", "region", "level", "gamma")
+OPTIONS = ("var", "dims", *CALIBRATION, "frames", "region", "dark", "level", "gamma")
 # These belong to a file too, but have no part in reading it.
 ON_THE_BENCH = ("equation", "ahead")
 KEPT = (*OPTIONS, *ON_THE_BENCH)
-BLANK: dict[str, Any] = {name: None if name in ("dt", "dx", "dy", "dz", "ahead") else "" for name in KEPT}
+NUMBERS = ("dt", "dx", "dy", "dz", "dark", "ahead")
+BLANK: dict[str, Any] = {name: None if name in NUMBERS else "" for name in KEPT}
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ class YourDataState(BenchState):
     length_unit = _text("Length unit")
     frames = _text("Frames")
     region = _text("Region")
+    dark = param.Number(None, label="Offset")
     level = _text("Level")
     gamma = _text("Gamma")
 

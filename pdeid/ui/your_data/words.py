@@ -20,6 +20,7 @@ from pdeid.ui.your_data.work import Preview
 def for_the_tab(message: str) -> str:
     """The command line's options, by the labels that they have here."""
     labels = {name: str(YourDataState.param[name].label) for name in OPTIONS}
+    message = message.replace("(0 if it reads nothing) or an image", "(0 if it reads nothing)")  # Not here.
     return labelled(message, labels | {"reference": "Reference image"})
 
 
