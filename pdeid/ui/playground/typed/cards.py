@@ -87,7 +87,7 @@ class TypedCards:
             state.param.equation,
             UNSEEN_LABEL,
             label="Equation to run",
-            margin=0,
+            margin=3,  # Room for the ring that shows the focus.
             placeholder="u_t = D*lap(u)",
         )
         shown, fault = (
