@@ -27,6 +27,8 @@ def coefficient_readings(dataset: xr.Dataset, progress: Reporting = None) -> xr.
     movies = stack_of(dataset)
     if missing := [name for name in ("equation", *COEFFICIENTS) if name not in movies.coords]:
         raise InputError(f"The samples lack {', '.join(missing)}. Pass a dataset from make_dataset.")
+    if not movies.equation.isin(list(EQUATIONS)).all():
+        raise InputError("The paper's readings are for its eight equations. Select the samples of those.")
     with reporting(progress) as report:
         rows = thread_map(lambda u: _read(u.compute(scheduler="synchronous")), movies, report)
     truth, estimate = map(np.array, zip(*rows, strict=True))

@@ -22,7 +22,7 @@ MODEL_LABELS = {
     "eight_class": "eight\nclasses",
 }
 # With further terms the columns are narrower.
-NARROWER = {"u_t": "uₜ, no\nuₜₜ", "eight_class": "one\nfor all"} | {term: term[:5] for term in FURTHER}
+NARROWER = {"u_t": "uₜ, no\nuₜₜ", "eight_class": "one\nfor all"} | {term: term[:3] + "." for term in FURTHER}
 PROTOCOL_LABELS = {"leave_one_out": "leave-one-out", "split": "80/20 split"}
 ROBUSTNESS_LABELS = {
     "noise": "noise, % of the field's standard deviation",

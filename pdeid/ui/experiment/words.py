@@ -39,10 +39,12 @@ def headline(scores: Scores | None) -> str:
             remark = "Random starts, edges and outlines."
         else:
             remark = "No model saw the equation that it names."
+    # The paper has no figure to set beside a study with further terms.
+    beside = f'<div class="soft"><div class="figure" data-figure="published">{theirs}</div>{whose}</div>'
     return f"""
         <div style="display: flex; flex-wrap: wrap; gap: 0 22px; align-items: center; min-height: 4.3em">
           <div><div class="figure" data-figure="accuracy">{ours}</div>{tested}</div>
-          <div class="soft"><div class="figure" data-figure="published">{theirs}</div>{whose}</div>
+          {"" if scores and scores.trial.study.further else beside}
           <div class="{"warning" if scores and scores.trial.study.samples == 1 else "soft"}"
                style="flex: 1 1 8em; line-height: 1.3">{remark}</div>
         </div>"""
