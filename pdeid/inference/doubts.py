@@ -1,15 +1,13 @@
 """Why the best equation of a search may still not be given, in sentences."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from pdeid.inference import tolerances
 from pdeid.inference.adequacy import where_it_misfits
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT, Catalogue, is_steady
+from pdeid.inference.catalogue import EIGHT, is_steady
 from pdeid.inference.selection import Search
+from pdeid.inference.witnesses import needs_higher_powers, varying_in_time
 from pdeid.preparation.noise import has_a_jump
 
 
@@ -29,6 +27,11 @@ def rejection(fit: Candidate) -> str:
         )
     if _leaves_out_time(fit) and (has_a_jump(movie) or not fit.is_within(tolerances.MOST_STEADY_MISFIT)):
         return "The field changes, but too fast or too little to measure a time term."
+    if coefficient := varying_in_time(fit):
+        return (
+            f"A linear law fits at least as well if {coefficient} varies in time. "
+            "To measure that, fit a function such as k(t)."
+        )
     if not fit.is_one_of_eight and (flaw := _flaw(fit)):
         return f"None of the eight equations fits, but {flaw} may be the cause."
     return ""
@@ -44,9 +47,13 @@ def untested(search: Search) -> str:
             "Every point follows one rate or frequency, as under any linear law that is driven at it; "
             "a second frequency, or the start-up, would settle it."
         )
+    if fit.reported == {"u_t", "convection"}:
+        return (
+            "The pattern only drifts, as any law's travelling wave does; a change of shape would settle it."
+        )
     if _leaves_out_time(fit):
         return "The field changes, and this equation does not say how; a longer movie would settle it."
-    if _is_a_truncated_series(fit):
+    if needs_higher_powers(fit):
         name = fit.catalogue.library.field
         return (
             "Higher powers than the library's are needed too, so this polynomial only approximates the law; "
@@ -80,27 +87,12 @@ def _leaves_out_time(fit: Candidate) -> bool:
     return "u_t" in fit.catalogue.groups and is_steady(fit.reported)
 
 
-def _is_a_truncated_series(fit: Candidate) -> bool:
-    """Whether a polynomial of the library's highest degree asks for the next two powers."""
-    catalogue, problem = fit.catalogue, fit.solution.problem
-    name, (level, _) = problem.name, problem.forms[0].movie.scales[problem.name]
-    kinds = {f"{name}**3": "{}", "diffusion3": "lap({})"}
-    powers = [f"({name} - {level!r})**{degree}" for degree in (4, 5)]
-    if not (texts := [kinds[key].format(power) for key in kinds.keys() & fit.reported for power in powers]):
-        return False
-    library = replace(catalogue.library, extra=(*catalogue.library.extra, *texts))
-    wider = Catalogue.of(problem.forms, library, (), problem.level, problem.noise)
-    wider = wider.on(wider.problem.inflated(problem.inflation))
-    same = Candidate(wider, fit.choice, wider.problem.vector(problem.equation(fit.solution.own)))
-    added = wider.groups.keys() - catalogue.groups.keys()
-    explained = np.sqrt(same.gain(added, same.variance) * same.variance) / same.solution.largest
-    return same.need_for(added) > tolerances.PRICE and explained > tolerances.SERIES_MISFIT
-
-
 def _only_decays(fit: Candidate) -> bool:
-    """Whether damping is the largest term of a long viscous law, which is then of first order in effect."""
+    """Whether damping outweighs inertia in a long viscous law, which is then of first order in effect."""
     chosen = fit.reported - EIGHT - {"1"}
-    return len(chosen) > 1 and max(fit.reported, key=fit.balance.size) == "viscosity"
+    return (
+        len(chosen) > 1 and "viscosity" in chosen and fit.balance.size("viscosity") > fit.balance.size("u_tt")
+    )
 
 
 def _flaw(fit: Candidate) -> str | None:

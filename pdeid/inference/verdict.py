@@ -34,6 +34,10 @@ def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
     if (misfits or _has_terms_that_edges_cause(best)) and (inner_forms := without_rims(forms)):
         anew = (misfits and not (best.is_one_of_eight and best.holds)) or "viscosity" in best.choice
         inner = Search(inner_forms, library, None if anew else best)
+        beyond = [one.reported - EIGHT - {"1"} for one in (best, inner.best) if one.holds]
+        if len(beyond) == 2 and beyond[0] - beyond[1] and beyond[1] - beyond[0]:
+            doubt = "Different equations fit with and without the edges, so neither is the law."
+            return Verdict(whole, best, doubt=doubt)
         if _is_rid_of(inner.best, best):
             return _judged(inner, ("The edges fit far worse than the rest, and were left out.",))
     return _judged(whole, ())

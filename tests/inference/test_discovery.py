@@ -160,3 +160,44 @@ def test_a_cubic_that_only_approximates_a_saturating_reaction_is_no_model(noise)
     found = identify(noisy(make_field("saturating_uptake", 1).data, noise, 0))
     assert found.model is None
     assert "fit a curve f(u)" in found.reason
+
+
+def blob(width, height, centre=0):
+    """A Gaussian whose squared width, height and centre are functions of time."""
+    t, x = (
+        xr.DataArray(own, {axis: own}) for axis, own in {"t": np.linspace(1, 20, 50), "x": X[:, 0]}.items()
+    )
+    return height(t) * np.exp(-((x - 24 - centre * t**2) ** 2) / 2 / width(t))
+
+
+@pytest.mark.parametrize(
+    ("u", "varies"),
+    [
+        (blob(lambda t: 4 + 9 * t**0.5, lambda t: (4 + 9 * t**0.5) ** -0.5), "c"),
+        (blob(lambda t: 9 + t, lambda t: (9 + t) ** -0.5, centre=0.03), "the flow"),
+        (blob(lambda t: 9 + 2 * t, lambda t: 1), "a loss or a gain"),
+        (blob(lambda t: 4 + 2 * t, lambda t: (t * (4 + 2 * t)) ** -0.5), "a loss or a gain"),
+    ],
+    ids=["subdiffusion", "a flow that speeds up", "each frame scaled to its peak", "the surface of a solid"],
+)
+def test_a_coefficient_that_varies_in_time_gets_no_constant_law(u, varies):
+    found = identify(noisy(u, 0.02, 0))
+    assert found.model is None
+    assert f"if {varies} varies in time" in found.reason
+
+
+def test_a_travelling_front_is_no_advection():
+    t, x = np.ogrid[0:15:50j, 0:60:100j]
+    u = xr.DataArray((1 + np.exp((x - 12) / 6**0.5 - 5 * t / 6)) ** -2, {"t": t[:, 0], "x": x[0]})
+    found = identify(noisy(u, 0.05, 0))
+    assert found.model is None
+    assert "would settle it" in found.reason
+
+
+def test_a_radial_average_gets_no_law_of_a_line():
+    t, r = np.ogrid[0:20:40j, 1:30:60j]
+    u = xr.DataArray(np.exp(-(r**2) / (18 + 8 * t)) / (9 + 4 * t), {"t": t[:, 0], "x": r[0]})
+    assert identify(noisy(u, 0.02, 0)).model is None
+    assert pdeid.fit(noisy(u, 0.02, 0), "u_t = D*(u_xx + u_x/x)").parameters["D"] == pytest.approx(
+        2, rel=0.03
+    )
