@@ -14,6 +14,11 @@ from pdeid.preparation.noise import has_a_jump
 def rejection(fit: Candidate) -> str:
     """Why it does not hold, if it does not."""
     movie = fit.solution.problem.forms[0].movie
+    if coefficient := varying_in_time(fit):
+        return (
+            f"A linear law fits at least as well if {coefficient} varies in time. "
+            "To measure that, fit a function such as k(t)."
+        )
     if fit.holds and not fit.is_lawful:
         return (
             "What fits best is an equation that could not be solved, as when a field has one pattern or "
@@ -27,11 +32,6 @@ def rejection(fit: Candidate) -> str:
         )
     if _leaves_out_time(fit) and (has_a_jump(movie) or not fit.is_within(tolerances.MOST_STEADY_MISFIT)):
         return "The field changes, but too fast or too little to measure a time term."
-    if coefficient := varying_in_time(fit):
-        return (
-            f"A linear law fits at least as well if {coefficient} varies in time. "
-            "To measure that, fit a function such as k(t)."
-        )
     if not fit.is_one_of_eight and (flaw := _flaw(fit)):
         return f"None of the eight equations fits, but {flaw} may be the cause."
     return ""
@@ -44,8 +44,8 @@ def untested(search: Search) -> str:
         return "Either the field is steady, or it changes too slowly to see; a longer movie would settle it."
     if fit.reported <= {"u_tt", "u_t", "1", fit.catalogue.library.field} or search.has_one_rate():
         return (
-            "Every point follows one rate or frequency, as under any linear law that is driven at it; "
-            "a second frequency, or the start-up, would settle it."
+            "Every point follows one rate or frequency, as any linear law allows; "
+            "detail that changes at another rate, or the start-up, would settle it."
         )
     if fit.reported == {"u_t", "convection"}:
         return (

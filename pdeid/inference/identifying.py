@@ -17,10 +17,12 @@ from pdeid.inference.model import Model
 from pdeid.inference.quantities import coefficients_of, equation_of, quantities
 from pdeid.inference.recovery import recovery_in
 from pdeid.inference.rescaling import LINEAR, SLIGHTEST_MISFIT, Rescaled
+from pdeid.inference.response import NEARLY
 from pdeid.inference.result import Identification, OneOfEight
 from pdeid.inference.reuse import prepared
 from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
+from pdeid.inference.witnesses import varying_in_time
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting
 from pdeid.weak_form.system import WeakForm
@@ -106,7 +108,9 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
         return None
     verdicts = _decided(rescaled.forms, [name], ())
     other = verdicts[name].best
-    if not other.holds or other.misfit > best.misfit + tolerances.EXACT_MISFIT:
+    if not other.holds or other.misfit > min(best.misfit + tolerances.EXACT_MISFIT, NEARLY):
+        return None
+    if "u_tt" in other.reported and varying_in_time(best):  # A law of first order does as well.
         return None
     if beyond := other.reported - linear:
         if max(map(other.balance.size, beyond)) > tolerances.SLIGHT * other.solution.largest:

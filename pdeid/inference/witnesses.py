@@ -32,8 +32,8 @@ def needs_higher_powers(fit: Candidate) -> bool:
 def varying_in_time(fit: Candidate) -> str | None:
     """The coefficient of a linear law that, as a curve in time, explains a misfit or several chosen terms."""
     library, movie = fit.catalogue.library, fit.solution.problem.forms[0].movie
-    u, t, is_long = library.field, movie.points["t"], len(fit.reported - EIGHT - {"1"}) > 1
-    if library.others or is_steady(fit.reported) or not (is_long or fit.misfit > tolerances.CLOSE_MISFIT):
+    u, t, chosen = library.field, movie.points["t"], len(fit.reported - EIGHT - {"1"})
+    if library.others or is_steady(fit.reported) or not (chosen > 1 or fit.misfit > tolerances.CLOSE_MISFIT):
         return None
     # Unlike those of t, these powers are not multiplied out, and lose no digits to a late start.
     powers = [f"tanh((t - {float(t.mean())!r})/{float(np.ptp(t))!r})**{degree}" for degree in (1, 2, 3)]
@@ -42,12 +42,13 @@ def varying_in_time(fit: Candidate) -> str | None:
         "the flow": [f"{power}*{u}_{axis}" for power in powers for axis in movie.space],
         "a loss or a gain": [f"{power}*{factor}" for power in powers for factor in (u, 1)],
     }
+    means = dict(zip(kinds, ({"diffusion"}, {"convection"}, {u, "1"}), strict=True))
     same = _beside(fit, [text for texts in kinds.values() for text in texts])
     catalogue, linear = same.catalogue, fit.reported & {"convection"} | {"u_t", "diffusion"}
-    linear = linear if is_long else fit.choice
+    linear = fit.choice if fit.is_one_of_eight else linear
     proposals = Proposals(catalogue, None, linear)
     for kind, texts in kinds.items():
-        choice = linear | _keys(texts) | ({u, "1"} if "loss" in kind else set())
+        choice = linear | _keys(texts) | means[kind]
         other = Candidate(catalogue, choice, proposals.start(choice))
         # The curve is priced as one group.
         price = (
@@ -55,8 +56,10 @@ def varying_in_time(fit: Candidate) -> str | None:
             + tolerances.PRICE
             + tolerances.PRICE_PER_COEFFICIENT * (len(choice - linear) - 1)
         )
-        explains = other.most_misfit < tolerances.MOST_HIDDEN if is_long else other.misfit < fit.misfit / 3
-        if explains and is_ahead(other, same, price - fit.price - tolerances.MARGIN):
+        holds = other.misfit < tolerances.CLOSE_MISFIT / 2 and other.most_misfit < tolerances.MOST_HIDDEN
+        # So many terms can follow the field more closely than a curve of three can.
+        mimics = chosen > 3 and other.misfit < fit.misfit + tolerances.EXACT_MISFIT
+        if holds and (mimics or is_ahead(other, same, price - fit.price - tolerances.MARGIN)):
             return kind
     return None
 
