@@ -10,6 +10,8 @@ from pdeid.inference import tolerances
 from pdeid.inference.columns import Columns
 from pdeid.inference.problem import Problem
 
+MOST_INFLATION = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -88,6 +90,9 @@ class Solution:
         """How many times larger the noise of its estimates is than if the rows were independent."""
         problem, equation = self.problem, self.problem.equation(self.own)
         uniform = not any(noise.gain[1] for form in problem.forms for noise in form.noise.values())
+        # Beside the model's own error, clean data's noise would not count even if it were many times larger.
+        if self.variance > MOST_INFLATION * problem.noise * problem.inflation:
+            return problem.inflation
         if uniform and all(
             isinstance(term.function.atom, Symbol) or not term.function.varies for term in equation
         ):

@@ -87,9 +87,9 @@ def _example(fit: Candidate, key: str) -> Candidate:
 
 
 def _has_terms_that_edges_cause(fit: Candidate) -> bool:
-    """Slight ones, or high derivatives, which feel the edges most."""
+    """Slight ones, or high derivatives, which feel the edges most. None could fit an edge's error exactly."""
     slight = tolerances.SLIGHT * fit.solution.largest
-    return any(
+    return fit.most_misfit > tolerances.EXACT_MISFIT / 10 and any(
         key in ("third", "fourth", "viscosity") or fit.balance.size(key) < slight
         for key in fit.reported - EIGHT
     )

@@ -48,8 +48,9 @@ def smoothers(movie: Movie, values: np.ndarray, variance: float) -> list[np.ndar
         kept = prod(float(np.trace(matrix)) / len(matrix) for matrix in matrices)
         removed = float(np.mean((along_each(matrices, values) - values)[:, movie.valid] ** 2))
         squared = prod(float(np.sum(matrix**2)) / len(matrix) for matrix in matrices)
-        if (risk := removed - variance * (1 - 2 * kept + squared / 2)) < least:
-            best, least = matrices, risk
+        if (risk := removed - variance * (1 - 2 * kept + squared / 2)) >= least:
+            break
+        best, least = matrices, risk
     return best
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from pdeid.equations.calculus import partial, variables
 from pdeid.equations.expression import Atom, Derivative, Expression, Symbol, total
-from pdeid.preparation.movie import Movie, along_each
+from pdeid.preparation.movie import Movie, along, along_each
 from pdeid.preparation.noise import Noise
 from pdeid.preparation.smoothing import continued, differences, smoothers
 
@@ -116,6 +116,13 @@ class Integrands:
     def differences(self, axes: str) -> list[np.ndarray]:
         return [differences(own, axes.count(axis)) for axis, own in self.movie.points.items()]
 
+    def differenced(self, values: np.ndarray, axes: str, transposed: bool = False) -> np.ndarray:
+        for place, (axis, own) in enumerate(self.movie.points.items(), -len(self.movie.points)):
+            if axis in axes:
+                matrix = differences(own, axes.count(axis)).astype(values.dtype)
+                values = along(matrix.T if transposed else matrix, values, place)
+        return values
+
     def _for_skew(self, function: Expression) -> Expression:
         """Counts are skewed: with a variance V(u), their unbiased powers have V·V′/3 times f‴ more."""
         parts = []
@@ -174,9 +181,7 @@ class Integrands:
         movie = self.movie
         if not isinstance(atom, Symbol):
             name, axes = source_of(atom)
-            return along_each(
-                self.differences(axes), continued(movie.values[name], movie.valid).astype(float)
-            )
+            return self.differenced(continued(movie.values[name], movie.valid).astype(float), axes)
         if atom.kind == "axis":
             return movie.points[atom.name].reshape([-1 if axis == atom.name else 1 for axis in movie.points])
         a, b = atom.name.split(" ")
@@ -196,9 +201,7 @@ class Integrands:
         name, axes = source_of(atom)
         if (name, axes) not in self._kept:
             smooth = self._smoothed(name)[1]
-            self._kept[name, axes] = (
-                along_each(self.differences(axes), smooth) if axes else np.take(*self._levels(name))
-            )
+            self._kept[name, axes] = self.differenced(smooth, axes) if axes else np.take(*self._levels(name))
         return self._kept[name, axes]
 
     def _levels(self, name: str) -> tuple[np.ndarray, np.ndarray]:

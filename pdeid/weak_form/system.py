@@ -107,9 +107,7 @@ class WeakForm:
             for atom in noisy_parts(function):
                 name, axes = source_of(atom)
                 part = tested if function.atom == atom else tested * self.integrands.slope(function, atom)
-                part = (
-                    along_each([one.T for one in self.integrands.differences(axes)], part) if axes else part
-                )
+                part = self.integrands.differenced(part, axes, transposed=True)
                 gradients[name] = gradients[name] + part if name in gradients else part
         return {name: self._whitened(name, own) * (size * sizes[:, 0]) for name, own in gradients.items()}
 

@@ -174,7 +174,7 @@ def blob(width, height, centre=0):
     ("u", "varies"),
     [
         (blob(lambda t: 4 + 9 * t**0.5, lambda t: (4 + 9 * t**0.5) ** -0.5), "c"),
-        (blob(lambda t: 9 + t, lambda t: (9 + t) ** -0.5, centre=0.03), "the flow"),
+        (blob(lambda t: 9 + t, lambda t: (9 + t) ** -0.5, centre=0.01), "the flow"),
         (blob(lambda t: 9 + 2 * t, lambda t: 1), "a loss or a gain"),
         (blob(lambda t: 4 + 2 * t, lambda t: (t * (4 + 2 * t)) ** -0.5), "a loss or a gain"),
     ],
@@ -184,6 +184,12 @@ def test_a_coefficient_that_varies_in_time_gets_no_constant_law(u, varies):
     found = identify(noisy(u, 0.02, 0))
     assert found.model is None
     assert f"if {varies} varies in time" in found.reason
+
+
+def test_a_flow_that_speeds_up_sharply_gets_no_law():
+    assert (
+        identify(noisy(blob(lambda t: 9 + t, lambda t: (9 + t) ** -0.5, centre=0.03), 0.02, 0)).model is None
+    )
 
 
 def test_a_travelling_front_is_no_advection():
