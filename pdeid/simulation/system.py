@@ -43,11 +43,13 @@ class System:
         require_values(law, values)
         curves = {name: call for name, call in law.unknowns.items() if call.arguments[0].names("field")}
         maps = {call: field(name) for name, call in law.unknowns.items() if name not in curves}
+        try:
+            numeric = {name: one.substituted(numbers_of(values)) for name, one in law.residuals.items()}
+        except ArithmeticError:
+            raise InputError("With these values, the equation divides by zero or overflows.") from None
         residuals = {
-            name: one.substituted(numbers_of(values)).mapped(
-                lambda atom: maps.get(atom, atom) if isinstance(atom, Call) else atom
-            )
-            for name, one in law.residuals.items()
+            name: one.mapped(lambda atom: maps.get(atom, atom) if isinstance(atom, Call) else atom)
+            for name, one in numeric.items()
         }
         law = replace(law, residuals=residuals)
         known = {name: inputs[name] if name in inputs else values[name] for name in law.inputs}

@@ -339,3 +339,9 @@ def test_details_finer_than_the_grid_are_owned_up_to():
 def test_refusals_name_the_cause(text, options, cause):
     with pytest.raises((InputError, UserWarning), match=cause):
         Model(text).simulate(**{"initial": np.cos(x) + x / 9, "t": [0, 1]} | options)
+
+
+def test_a_value_that_divides_by_zero_is_refused():
+    x = np.linspace(0, 1, 20)
+    with pytest.raises(pdeid.InputError, match="divides by zero"):
+        pdeid.Model("u_t = u_xx + u/K", {"K": 0}).simulate(xr.DataArray(x, {"x": x}), 0.1)

@@ -150,8 +150,6 @@ def filmed(sketch: Sketch) -> Film:
             u: Any = sketch.model.simulate(sketch.initial, times, sketch.boundary, budget=BUDGET)
         except OverBudget:
             raise over_budget(f"{BUDGET} seconds of simulating") from None
-        except ArithmeticError:
-            raise InputError("With these values, the equation divides by zero or overflows.") from None
     u = split(u[list(names.fields)], parts).drop_vars(parts)
     under_resolved = any(one.category is UserWarning for one in warned or ())  # The solver's one warning.
     painted = sketch.model.parameters[names.map] if names.map else None
