@@ -343,5 +343,5 @@ def test_refusals_name_the_cause(text, options, cause):
 
 def test_a_value_that_divides_by_zero_is_refused():
     x = np.linspace(0, 1, 20)
-    with pytest.raises(pdeid.InputError, match="divides by zero"):
-        pdeid.Model("u_t = u_xx + u/K", {"K": 0}).simulate(xr.DataArray(x, {"x": x}), 0.1)
+    with pytest.raises(InputError, match="divides by zero"):
+        Model("u_t = u_xx + u/K", {"K": 0}).simulate(xr.DataArray(x, {"x": x}), 0.1)
