@@ -12,11 +12,12 @@ serve: $(call needs,base)
 lab: $(call needs,lab)
 	$(BIN)/python -m jupyterlab notebooks/tour.ipynb $(ARGS)
 
+# The two test processes get one thread each, or their libraries' threads would spin against each other.
 test: $(call needs,dev)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 bench: $(call needs,dev)
 	$(BIN)/python -m benchmarks $(ARGS)

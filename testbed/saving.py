@@ -89,9 +89,10 @@ def comsol(path, x, y, columns, separator=None, unit="mm"):
 def video(path, frames, codec="libx264", pixels="yuv420p", stamps=None, rotation=0, tags=None, **options):
     with av.open(str(path), "w", options=options.pop("container", {})) as container:
         stream = container.add_stream(codec, rate=25, options=options)
-        stream.height, stream.width, stream.pix_fmt = *frames.shape[1:3], pixels
+        codec = stream.codec_context
+        codec.height, codec.width, codec.pix_fmt = *frames.shape[1:3], pixels
         for name, value in (tags or {}).items():
-            setattr(stream.codec_context, name, value)
+            setattr(codec, name, value)
         if rotation:
             stream.set_display_rotation(rotation)
         layout = "rgb24" if frames.ndim == 4 else "gray" if frames.dtype == np.uint8 else "gray16le"

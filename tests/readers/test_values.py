@@ -155,7 +155,7 @@ def test_a_videos_transfer_curve(code, encode):
 def test_a_videos_range(full, black, white):
     with av.open("u.mp4", "w") as file:
         stream = file.add_stream("libx264", rate=25, options={"crf": "0"})
-        stream.height, stream.width = LIGHT.shape[1:]
+        stream.codec_context.height, stream.codec_context.width = LIGHT.shape[1:]
         stream.codec_context.color_range, stream.codec_context.color_trc = full, 8
         for luma in np.rint(black + (white - black) * LIGHT).astype("u1"):
             frame = av.VideoFrame.from_ndarray(
@@ -255,7 +255,7 @@ def test_orientation_and_pixel_shape(orientation, name):
 def test_a_videos_pixel_shape_and_mirror():
     with av.open("u.mp4", "w") as file:
         stream = file.add_stream("libx264", rate=25, options={"crf": "0"})
-        stream.height, stream.width = LIGHT.shape[1:]
+        stream.codec_context.height, stream.codec_context.width = LIGHT.shape[1:]
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
         stream.set_display_rotation(0, hflip=True)
         for picture in srgb(LIGHT):

@@ -40,7 +40,7 @@ def read(path: Path, request: Request) -> xr.Dataset:
     def decode(wanted: Sequence[int]) -> Iterator[np.ndarray]:
         numbers = set(wanted)
         with _opened(path) as (container, stream):
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             for number, frame in enumerate(container.decode(stream)):
                 if frame.is_corrupt:
                     raise InputError(f"Frame {number} is damaged: save it again, or end --frames before it.")
