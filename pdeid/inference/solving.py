@@ -115,7 +115,7 @@ def _likeliest_variance(gram: np.ndarray, own: np.ndarray, least: float, of_nois
     left = gram[rest, rest] - gram[rest, free] @ np.linalg.solve(
         gram[free, free] + _ROUNDING * np.eye(count - 1), gram[free, rest]
     )
-    powers, ways = np.linalg.eigh(left[1:, 1:])
+    powers, ways = _eigh(left[1:, 1:])
     variances = np.geomspace(least, max(least, left[0, 0] / k), 24)
     taken = ((left[0, 1:] @ ways) ** 2 / (powers.clip(0) + variances[:, None])).sum(axis=1)
     return float(
@@ -129,10 +129,18 @@ def spectrum(gram: np.ndarray, scatter: np.ndarray) -> tuple[np.ndarray, np.ndar
     This way round, the least cost stays accurate however large the others are.
     """
     scale = np.sqrt(np.abs(np.einsum("...pp->...p", gram + 1e-40 * scatter)))[..., None, :] + 1e-150
-    powers, ways = np.linalg.eigh(gram / scale / scale.swapaxes(-1, -2))
+    powers, ways = _eigh(gram / scale / scale.swapaxes(-1, -2))
     whiten = (ways / np.sqrt(np.abs(powers) + _ROUNDING)[..., None, :]).swapaxes(-1, -2) / scale
-    gains, vectors = np.linalg.eigh(whiten @ scatter @ whiten.swapaxes(-1, -2))
+    gains, vectors = _eigh(whiten @ scatter @ whiten.swapaxes(-1, -2))
     return gains[..., ::-1].clip(1e-300), (whiten.swapaxes(-1, -2) @ vectors)[..., ::-1]
+
+
+def _eigh(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """LAPACK can fail on a tight cluster of eigenvalues, as negligible errors give. A nudge splits it."""
+    try:
+        return np.linalg.eigh(matrix)
+    except np.linalg.LinAlgError:
+        return np.linalg.eigh(matrix * (1 + _ROUNDING * np.diag(np.linspace(0, 1, matrix.shape[-1]))))
 
 
 def orthonormal(span: np.ndarray, lengths: np.ndarray, rank: int | None = None) -> np.ndarray:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import pdeid
 from pdeid import InputError
+from pdeid.inference.solving import spectrum
 from testbed.laws import LAWS, make_field, noisy
 from tests.identification.movies import DRIFT, MODES, WAVE, heat, movie, snapshot, spot
 
@@ -245,3 +246,17 @@ def test_a_map_over_space_beside_one_over_time():
     model = pdeid.fit(xr.DataArray(u, {"t": t[:, 0], "x": x[0]}), "u_t = a(x)*u_xx - b(t)*u_x")
     assert float(model.parameters["a"].sel(x=0.35, method="nearest")) == pytest.approx(0.01, rel=0.03)
     assert float(model.parameters["b"].sel(t=0.5, method="nearest")) == pytest.approx(0.2, rel=0.03)
+
+
+def test_an_eigenproblem_that_lapack_gives_up_on_is_tried_again(monkeypatch):
+    eigh, failures = np.linalg.eigh, [np.linalg.LinAlgError()]
+
+    def fails_once(matrix):
+        if failures:
+            raise failures.pop()
+        return eigh(matrix)
+
+    monkeypatch.setattr(np.linalg, "eigh", fails_once)
+    gains, _ = spectrum(np.diag([1.0, 4.0]), np.eye(2))
+    assert not failures
+    assert gains == pytest.approx([1, 0.25])
