@@ -136,11 +136,11 @@ def spectrum(gram: np.ndarray, scatter: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _eigh(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """LAPACK can fail on a tight cluster of eigenvalues, as negligible errors give. A nudge splits it."""
+    """LAPACK can fail on a tight cluster of eigenvalues. From the other triangle it takes another path."""
     try:
         return np.linalg.eigh(matrix)
     except np.linalg.LinAlgError:
-        return np.linalg.eigh(matrix * (1 + _ROUNDING * np.diag(np.linspace(0, 1, matrix.shape[-1]))))
+        return np.linalg.eigh(matrix, "U")
 
 
 def orthonormal(span: np.ndarray, lengths: np.ndarray, rank: int | None = None) -> np.ndarray:

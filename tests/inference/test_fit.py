@@ -251,10 +251,10 @@ def test_a_map_over_space_beside_one_over_time():
 def test_an_eigenproblem_that_lapack_gives_up_on_is_tried_again(monkeypatch):
     eigh, failures = np.linalg.eigh, [np.linalg.LinAlgError()]
 
-    def fails_once(matrix):
+    def fails_once(*arguments):
         if failures:
             raise failures.pop()
-        return eigh(matrix)
+        return eigh(*arguments)
 
     monkeypatch.setattr(np.linalg, "eigh", fails_once)
     gains, _ = spectrum(np.diag([1.0, 4.0]), np.eye(2))
