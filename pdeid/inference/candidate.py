@@ -75,6 +75,8 @@ class Fitted:
             tolerances.BESIDE_SOLVER_ERROR * min(solution.solver_error, widest * solution.largest),
             min(np.sqrt(solution.problem.quantisation), tolerances.SLIGHT * solution.largest),
         )
+        if key == "anisotropy":  # A mesh has directions of its own.
+            most = max(most, tolerances.NEGLIGIBLE / 2 * solution.largest)
         if key in ("third", "fourth"):
             share = np.clip(4 * solution.possible_error / solution.largest, tolerances.NEGLIGIBLE, widest)
             most = max(most, share * solution.largest)

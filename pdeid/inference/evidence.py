@@ -60,12 +60,13 @@ def is_open(fit: Candidate, key: str) -> bool:
     χ², about exp(−λ/2)·cosh(z)/(1 + z²)^((k − 1)/4) for z² = λχ².
     """
     catalogue, need = fit.catalogue, fit.wanted.get(key, 0.0)
-    prior = 1.0 if catalogue.groups[key].common else tolerances.RARE
+    added = catalogue.closed(frozenset([key])) - fit.choice
+    prior = tolerances.RARE ** sum(not catalogue.groups[one].common for one in added - {"1"} or added)
     if key in fit.choice or need / 2 + np.log(prior) < np.log(tolerances.OPEN):
         return False
     wider = fit.extended(key)
     root = np.geomspace(*tolerances.USUAL_SHARES, 12) * fit.solution.largest / (wider.error(key) + 1e-150)
-    z, count = root * np.sqrt(need), len(catalogue.columns(wider.choice - fit.choice))
+    z, count = root * np.sqrt(need), len(catalogue.columns(added))
     logs = np.logaddexp(z, -z) - np.log(2) - root**2 / 2 - (count - 1) / 2 * np.log(np.hypot(1, z))
     return bool(prior * np.exp(logs.clip(max=100)).mean() > tolerances.OPEN)
 

@@ -214,3 +214,8 @@ def test_intervals_hold_the_truth_and_are_no_wider_than_need_be():
         assert np.mean((low <= truth) & (truth <= high)) >= 0.85
     c, (low, high) = [one.coefficients["c"] for one in found], found[0].intervals["c"]
     assert (high - low) / 2 < 6 * np.std(c)
+
+
+@pytest.mark.parametrize(("c_y", "status"), [(0.02004, "identified"), (0.022, "outside")])
+def test_an_anisotropy_as_slight_as_a_mesh_s_is_no_term(c_y, status):
+    assert identify(movie(heat(0.02, c_y=c_y))).status == status
