@@ -75,8 +75,14 @@ def _not_ruled_out(fit: Candidate, evidence: dict[str, Evidence]) -> list[Candid
 
 
 def _matters(fit: Candidate, key: str) -> bool:
-    size = fit.extended(key).size(key)
-    return size > tolerances.NEGLIGIBLE * fit.solution.largest and not fit.could_be_a_solvers(key, size)
+    """Powers of a field with an offset can be large and cancel, so what they explain must count too."""
+    size, largest = fit.extended(key).size(key), fit.solution.largest
+    explained = (fit.gain(fit.extended(key).choice, fit.variance) * fit.variance) ** 0.5
+    return (
+        size > tolerances.NEGLIGIBLE * largest
+        and explained > tolerances.EXACT_MISFIT / 2 * largest
+        and not fit.could_be_a_solvers(key, size)
+    )
 
 
 def _example(fit: Candidate, key: str) -> Candidate:
