@@ -1,4 +1,4 @@
-"""A seeded part of the accuracy benchmark, held to the rates of docs/accuracy.md with room for chance."""
+"""A seeded part of the accuracy benchmark, held to the first release's rates with room for chance."""
 
 from functools import cache
 from typing import NamedTuple

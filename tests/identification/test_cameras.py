@@ -15,7 +15,7 @@ def test_a_camera_seldom_hides_the_answer_and_never_makes_it_wrong(camera):
     found = {number: identify(CAMERAS[camera](u, 0)) for number, u in {2: DRIFT, 3: STEADY, 5: WAVE}.items()}
     missed = [verdict for number, verdict in found.items() if verdict.equation != number]
     assert all(verdict.status == "undetermined" for verdict in missed), missed
-    # The worst camera in docs/accuracy.md hides one answer in six.
+    # The worst camera in docs/accuracy.md hides one answer in three.
     assert len(missed) <= 1, missed
 
 
