@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from queue import PriorityQueue
@@ -78,9 +78,12 @@ if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's t
     os.register_at_fork(after_in_child=pool.reset)
 
 
-def _serial_blas() -> AbstractContextManager:
-    """BLAS's own threads would fight the pool for the cores. Its limit is global, so one thread owns it."""
-    return _blas().limit(limits=1) if threading.current_thread() is threading.main_thread() else nullcontext()
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """BLAS's own threads fight any other work for the cores. Its limit is global, so one thread owns it."""
+    is_owner = threading.current_thread() is threading.main_thread()
+    with _blas().limit(limits=1) if is_owner else nullcontext():
+        yield
 
 
 @cache
@@ -94,7 +97,7 @@ def thread_map(
     function: Callable[[Item], Value], items: Iterable[Item], progress: Progress | None = None
 ) -> list[Value]:
     """`function` of each item, in order. Keep each call short: priority acts only between calls."""
-    with _serial_blas():
+    with serial_blas():
         futures = [pool.submit(function, item) for item in items]
         try:
             values = []
@@ -133,7 +136,7 @@ def compute(lazy: Any, progress: Progress | None = None) -> Any:
             left = len(state["ready"]) + len(state["waiting"]) + len(state["running"])
             progress(len(state["finished"]) / (len(state["finished"]) + left))
 
-    with _serial_blas():
+    with serial_blas():
         return lazy.compute(scheduler="threads", pool=pool, callbacks=[(None, None, None, report, None)])
 
 

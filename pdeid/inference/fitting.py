@@ -27,11 +27,13 @@ from pdeid.inference.solution import Solution
 from pdeid.inference.steadying import in_turns
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting
+from pdeid.threads import serial_blas
 from pdeid.weak_form.system import WeakForm
 
 Z = 1.959964  # standard errors in a 95% interval
 
 
+@serial_blas()
 def fit(data: fields.Data, equation: str | int, progress: Reporting = None) -> Model:
     """The parameters of an equation that fit the data best, with 95% intervals. It needs no starting values.
 

@@ -25,12 +25,14 @@ from pdeid.inference.verdict import Verdict, decide
 from pdeid.inference.witnesses import varying_in_time
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting
+from pdeid.threads import serial_blas
 from pdeid.weak_form.system import WeakForm
 
 MOST_MODELS = 6
 MOST_TERMS = 20  # of the user's own
 
 
+@serial_blas()
 def identify(data: fields.Data, progress: Reporting = None, *, terms: Sequence[str] = ()) -> Identification:
     """The equation that governs the data, with its numbers; or why none can be singled out.
 
