@@ -57,6 +57,10 @@ class Fitted:
         """What these groups would change in its coefficients, and a root of that's covariance."""
         return self._test.step(self.variance, self._lacking(keys))
 
+    def explained_by(self, keys: Iterable[str]) -> float:
+        """The misfit that these groups would take up, as a share of its largest term."""
+        return float(np.sqrt(self.gain(keys, self.variance) * self.variance)) / self.solution.largest
+
     def need_for(self, keys: Iterable[str]) -> float:
         """The χ² of these groups, against the misfit that would be left with them."""
         gain = self.gain(keys, self.variance) * self.variance
@@ -165,9 +169,14 @@ class Candidate(Fitted):
         return self.catalogue.length(self.reported)
 
     @property
+    def chosen(self) -> Choice:
+        """Its reported groups beyond the paper's, but for a constant."""
+        return self.reported - EIGHT - {"1"}
+
+    @property
     def holds(self) -> bool:
         """The more terms are chosen to fit, the less they may leave."""
-        chosen = [key for key in self.reported if not self.catalogue.groups[key].common and key != "1"]
+        chosen = self.chosen
         return self.is_within(
             tolerances.MOST_MISFIT / (1 + len(chosen)) if chosen else tolerances.MOST_COMMON_MISFIT
         )

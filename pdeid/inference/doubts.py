@@ -89,7 +89,7 @@ def _leaves_out_time(fit: Candidate) -> bool:
 
 def _only_decays(fit: Candidate) -> bool:
     """Whether damping outweighs inertia in a long viscous law, which is then of first order in effect."""
-    chosen = fit.reported - EIGHT - {"1"}
+    chosen = fit.chosen
     return (
         len(chosen) > 1 and "viscosity" in chosen and fit.balance.size("viscosity") > fit.balance.size("u_tt")
     )

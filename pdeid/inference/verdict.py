@@ -34,7 +34,7 @@ def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
     if (misfits or _has_terms_that_edges_cause(best)) and (inner_forms := without_rims(forms)):
         anew = (misfits and not (best.is_one_of_eight and best.holds)) or "viscosity" in best.choice
         inner = Search(inner_forms, library, None if anew else best)
-        beyond = [one.reported - EIGHT - {"1"} for one in (best, inner.best) if one.holds]
+        beyond = [one.chosen for one in (best, inner.best) if one.holds]
         if len(beyond) == 2 and beyond[0] - beyond[1] and beyond[1] - beyond[0]:
             doubt = "Different equations fit with and without the edges, so neither is the law."
             return Verdict(whole, best, doubt=doubt)
@@ -77,10 +77,9 @@ def _not_ruled_out(fit: Candidate, evidence: dict[str, Evidence]) -> list[Candid
 def _matters(fit: Candidate, key: str) -> bool:
     """Powers of a field with an offset can be large and cancel, so what they explain must count too."""
     size, largest = fit.extended(key).size(key), fit.solution.largest
-    explained = (fit.gain(fit.extended(key).choice, fit.variance) * fit.variance) ** 0.5
     return (
         size > tolerances.NEGLIGIBLE * largest
-        and explained > tolerances.EXACT_MISFIT / 2 * largest
+        and fit.explained_by(fit.extended(key).choice) > tolerances.EXACT_MISFIT / 2
         and not fit.could_be_a_solvers(key, size)
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdeid.inference import tolerances
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT, Catalogue, is_steady
+from pdeid.inference.catalogue import Catalogue, is_steady
 from pdeid.inference.comparison import is_ahead
 from pdeid.inference.proposals import Proposals
 
@@ -25,14 +25,13 @@ def needs_higher_powers(fit: Candidate) -> bool:
     ):
         return False
     same, added = _beside(fit, texts), _keys(texts)
-    explained = np.sqrt(same.gain(added, same.variance) * same.variance) / same.solution.largest
-    return same.need_for(added) > tolerances.PRICE and explained > tolerances.SERIES_MISFIT
+    return same.need_for(added) > tolerances.PRICE and same.explained_by(added) > tolerances.SERIES_MISFIT
 
 
 def varying_in_time(fit: Candidate) -> str | None:
     """The coefficient of a linear law that, as a curve in time, explains a misfit or several chosen terms."""
     library, movie = fit.catalogue.library, fit.solution.problem.forms[0].movie
-    u, t, chosen = library.field, movie.points["t"], len(fit.reported - EIGHT - {"1"})
+    u, t, chosen = library.field, movie.points["t"], len(fit.chosen)
     if library.others or is_steady(fit.reported) or not (chosen > 1 or fit.misfit > tolerances.CLOSE_MISFIT):
         return None
     # Unlike those of t, these powers are not multiplied out, and lose no digits to a late start.

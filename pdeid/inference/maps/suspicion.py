@@ -3,7 +3,6 @@
 import numpy as np
 
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT
 from pdeid.inference.verdict import Verdict
 from pdeid.weak_form.system import Block
 
@@ -22,7 +21,7 @@ def is_doubtful(best: Candidate) -> bool:
 
 def may_mimic(best: Candidate) -> bool:
     """It is long, or has ∇²u_t and more, as a law's operator has if applied twice, which squares a misfit."""
-    return len(best.reported - EIGHT - {"1"}) >= (2 if "viscosity" in best.reported else LONG)
+    return len(best.chosen) >= (2 if "viscosity" in best.reported else LONG)
 
 
 def hints_at_a_source(verdict: Verdict) -> bool:
