@@ -63,6 +63,7 @@ def run(arguments: argparse.Namespace, job: Job) -> int:
     # Looking for garbage among the libraries' objects, as they load and at exit, takes a quarter of a run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    _start_xarray()
     from pdeid.reports.verdict import printable
 
     options = {name: getattr(arguments, name) for name in OPTIONS}
@@ -99,6 +100,22 @@ def run(arguments: argparse.Namespace, job: Job) -> int:
     if report:
         report.write()
     return status
+
+
+def _start_xarray() -> None:
+    """It imports dask.array and pint only to see whether its first array is theirs, and asks just once.
+
+    No file holds a quantity or a masked Dask array, so it need not find them. They still load when needed.
+    """
+    import xarray as xr
+
+    hidden = {"dask.array", "pint"} - set(sys.modules)
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        xr.Variable("x", [0]).to_numpy()
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _read(path: str, options: dict[str, Any]) -> Any:

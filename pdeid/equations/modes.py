@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
-from scipy import fft
+import scipy  # Its parts are slow to load, and do so on first use.
 
 from pdeid.equations.expression import Expression, field
 from pdeid.equations.law import Law
@@ -13,12 +13,12 @@ from pdeid.equations.terms import terms_of
 
 # An edge lies on the outer nodes or, for a wall, half a step beyond them, as at the rim of a picture.
 PERIODIC, HELD, INSULATED, WALL, HELD_WALL = "periodic", "held", "insulated", "wall", "held wall"
-# The transform, its inverse, its type, the lowest mode's number, and the domain's steps less its nodes.
+# The transform, its type, the lowest mode's number, and the domain's steps less its nodes.
 _REFLECTED = {
-    INSULATED: (fft.dctn, fft.idctn, 1, 0, -1),
-    WALL: (fft.dctn, fft.idctn, 2, 0, 0),
-    HELD: (fft.dstn, fft.idstn, 1, 1, 1),
-    HELD_WALL: (fft.dstn, fft.idstn, 2, 1, 0),
+    INSULATED: ("dctn", 1, 0, -1),
+    WALL: ("dctn", 2, 0, 0),
+    HELD: ("dstn", 1, 1, 1),
+    HELD_WALL: ("dstn", 2, 1, 0),
 }
 
 
@@ -46,27 +46,30 @@ class Modes:
 
     def amplitudes(self, values: np.ndarray) -> np.ndarray:
         if self.edges == PERIODIC:
-            return fft.fftn(values, axes=self._axes, norm="ortho")
-        forward, _, kind, _, _ = _REFLECTED[self.edges]
-        return forward(values, kind, axes=self._axes, norm="ortho", orthogonalize=kind == 2)
+            return scipy.fft.fftn(values, axes=self._axes, norm="ortho")
+        return self._reflected("", values)
 
     def values(self, amplitudes: np.ndarray) -> np.ndarray:
         if self.edges == PERIODIC:
-            return fft.ifftn(amplitudes, axes=self._axes, norm="ortho").real
-        _, inverse, kind, _, _ = _REFLECTED[self.edges]
-        return inverse(amplitudes.real, kind, axes=self._axes, norm="ortho", orthogonalize=kind == 2)
+            return scipy.fft.ifftn(amplitudes, axes=self._axes, norm="ortho").real
+        return self._reflected("i", amplitudes.real)
 
     def wavenumbers(self, shape: Sequence[int]) -> dict[str, np.ndarray]:
         """Each mode's, along each axis."""
 
         def along(count: int, step: float) -> np.ndarray:
             if self.edges == PERIODIC:
-                return 2 * np.pi * fft.fftfreq(count, step)
+                return 2 * np.pi * np.fft.fftfreq(count, step)
             *_, lowest, more = _REFLECTED[self.edges]
             return np.pi * (lowest + np.arange(count)) / ((count + more) * step)
 
         meshes = np.meshgrid(*map(along, shape, self.steps.values()), indexing="ij")
         return dict(zip(self.steps, meshes, strict=True))
+
+    def _reflected(self, prefix: str, values: np.ndarray) -> np.ndarray:
+        name, kind, _, _ = _REFLECTED[self.edges]
+        transform = getattr(scipy.fft, prefix + name)
+        return transform(values, kind, axes=self._axes, norm="ortho", orthogonalize=kind == 2)
 
     @property
     def _axes(self) -> tuple[int, ...]:

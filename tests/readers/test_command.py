@@ -55,14 +55,26 @@ def test_it_goes_on_past_a_bad_path(command, saved, tmp_path):
 
 def test_a_small_file_loads_no_other_formats_library(saved):
     heavy = {"panel", "bokeh", "av", "h5py", "zarr", "tifffile", "PIL", "openpyxl", "torch", "meshio"}
-    code = (
-        f"import sys, pdeid.cli, pdeid.units; pdeid.cli.main(); loaded = sorted({heavy} & set(sys.modules));"
-        "print(loaded + ['pint'] * pdeid.units._registry.cache_info().currsize)"
-    )
+    heavy |= {"pint", "dask.array", "scipy.fft", "numba"}
+    code = f"import sys, pdeid.cli; pdeid.cli.main(); print(sorted({heavy} & set(sys.modules)))"
     done = subprocess.run(
         [sys.executable, "-c", code, "identify", DATA / "drum.nc"], capture_output=True, text=True
     )
     assert "equation 7" in done.stdout and done.stdout.endswith("[]\n")
+
+
+def test_dask_arrays_and_units_still_load_when_the_command_needs_them():
+    code = (
+        "import pdeid, pdeid.cli, pdeid.units; pdeid.cli.main(); u = pdeid.load('data/dye.tif').chunk(t=9);"
+        "print(pdeid.identify(u).equation, pdeid.units.factor('inch', 'mm'))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code, "identify", DATA / "drum.nc"],
+        capture_output=True,
+        text=True,
+        cwd=DATA.parent,
+    )
+    assert done.stdout.endswith("2 25.4\n")
 
 
 def test_names_stay_text_in_the_terminal_and_the_report(command, u, tmp_path):

@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy  # Its parts are slow to load, and do so on first use.
 import xarray as xr
-from scipy import fft, ndimage
-from scipy.special import chdtri
 
 from pdeid import fields
 from pdeid.equations.expression import Expression
@@ -69,7 +68,7 @@ class Spectrum:
         """Those that stand out of the noise, weighted as Wiener would."""
         spread = np.ones(self.shape)
         spread[self.places] = signal
-        around = ndimage.uniform_filter(spread, 3, mode="wrap")[self.places]
+        around = scipy.ndimage.uniform_filter(spread, 3, mode="wrap")[self.places]
         kept = (around > LEAST_SIGNAL) & (signal > 0)
         k = {axis: one[kept] for axis, one in self.k.items()}
         return replace(
@@ -151,7 +150,7 @@ class Evolution:
     def leaves_noise(self, spectrum: Spectrum, unknowns: np.ndarray) -> bool:
         projection = self.projected(spectrum, unknowns)
         left, *spans = (
-            np.abs(fft.dct(one, axis=0, norm="ortho")) ** 2
+            np.abs(scipy.fft.dct(one, axis=0, norm="ortho")) ** 2
             for one in (projection.residual, *projection.spans)
         )
         return chance_of(left, 1 - np.sum(spans, axis=0), spectrum.freedom) > CHANCE
@@ -175,7 +174,7 @@ def in_modes(law: Law, repeats: list[xr.Dataset], start: Estimate) -> Estimate |
     unknowns, covariance, coarseness = found
     shift = unknowns[:-1]
     distance = shift @ np.linalg.pinv(start.covariance / np.outer(errors, errors)) @ shift
-    if distance > chdtri(len(shift), CHANCE) or coarseness > chdtri(1, CHANCE):
+    if distance > _most(len(shift)) or coarseness > _most(1):
         return None
     if not all(evolution.leaves_noise(one, unknowns) for one in spectra):
         return None
@@ -207,12 +206,17 @@ def _if_at_rest(
         ]
     )
     # The parameters' own error tilts the phases, by some five times their number in χ².
-    if gains.sum() > chdtri(len(gains), CHANCE) + 30 * len(covariance) or not (
+    if gains.sum() > _most(len(gains)) + 30 * len(covariance) or not (
         found := resting.fitted(spectra, unknowns)
     ):
         return unknowns
     shift = (found[0] - unknowns)[:-1]
-    return found[0] if shift @ np.linalg.solve(covariance, shift) < chdtri(len(shift), CHANCE) else unknowns
+    return found[0] if shift @ np.linalg.solve(covariance, shift) < _most(len(shift)) else unknowns
+
+
+def _most(degrees: int) -> float:
+    """The χ² that chance seldom passes."""
+    return float(scipy.special.chdtri(degrees, CHANCE))
 
 
 def _noisy_movies(

@@ -1,7 +1,7 @@
 """Whether what a fit leaves is white noise. A misfit is smooth, so it shows in the slowest cosines."""
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 
 def chance_of(energy: np.ndarray, expected: np.ndarray, freedom: float) -> float:
@@ -13,6 +13,5 @@ def chance_of(energy: np.ndarray, expected: np.ndarray, freedom: float) -> float
     corners = np.ix_(*(np.unique(np.geomspace(1, size, 7).round().astype(int)) - 1 for size in energy.shape))
     found, counts = (one.cumsum(0).cumsum(1)[corners] for one in (energy, expected))
     tested = counts > 1
-    return float(
-        fdtrc(counts[tested], freedom, (found / counts)[tested]).min(initial=1) * max(tested.sum(), 1)
-    )
+    chances = scipy.special.fdtrc(counts[tested], freedom, (found / counts)[tested])
+    return float(chances.min(initial=1) * max(tested.sum(), 1))
