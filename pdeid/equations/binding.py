@@ -9,7 +9,7 @@ import xarray as xr
 
 from pdeid.checks import number
 from pdeid.equations.law import Law
-from pdeid.equations.parser import OPERATORS, axes_named, parse
+from pdeid.equations.parser import OPERATORS, axes_named, parse, subscripted_names
 from pdeid.equations.syntax import lines_of
 from pdeid.errors import InputError
 from pdeid.fields import AXES
@@ -20,9 +20,10 @@ def unbound(text: str, values: Mapping[str, Any]) -> Law:
     calls = [node for line in lines_of(text) for node in line.nodes() if isinstance(node, ast.Call)]
     names = [getattr(call.func, "id", "") for call in calls]
     axes = {"t", "x", *axes_named(text), *("y" if {"lap", "grad", "div"} & set(names) else "")}
-    # What an operator takes alone, as the c of grad(c), varies: it is a field or a known input.
+    # What is differentiated, as the c of grad(c) or of c_t, varies: it is a field or a known input.
     operands = (call.args for call, name in zip(calls, names, strict=True) if name in OPERATORS)
     varying = {one.id for args in operands for one in args if isinstance(one, ast.Name) and "_" not in one.id}
+    varying |= subscripted_names(text, values)
     maps = set(values) - set(numbers_of(values)) - set(names)
     return parse(text, "".join(sorted(axes)), (varying - set(values) - set(AXES)) | maps)
 

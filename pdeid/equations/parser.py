@@ -7,7 +7,7 @@ import math
 import operator
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pdeid.equations.calculus import chain_rule
@@ -80,6 +80,39 @@ def axes_named(text: str) -> str:
     return "".join(axis for axis in AXES if axis in letters)
 
 
+def subscripted_names(text: str, parameters: Collection[str]) -> set[str]:
+    """Those whose derivatives the text takes by a subscript, such as u and v in "u_t = v_t + D_x*u_xx"."""
+    found = [
+        (line.beside(node), match)
+        for line in lines_of(text)
+        for node in line.nodes()
+        if isinstance(node, ast.Name) and node.id not in parameters
+        if (match := _SUBSCRIPTED.fullmatch(node.id))
+    ]
+    bases = {match[1] for _, match in found}
+    return {match[1] for beside, match in found if not _is_coefficient(match[0], beside, bases)}
+
+
+def _is_coefficient(name: str, beside: list[str], fields: Collection[str]) -> bool:
+    """Whether a subscripted name is a parameter, as in D_x*u_xx: of one letter, and times what varies."""
+    varies = any(other in (*fields, *AXES) or _is_derivative(other, fields) for other in beside)
+    return varies and name[-2] == "_"
+
+
+def _is_derivative(name: str, fields: Collection[str]) -> bool:
+    return name in OPERATORS or bool((match := _SUBSCRIPTED.fullmatch(name)) and match[1] in fields)
+
+
+def _derivative_like(name: str, fields: Collection[str]) -> str | None:
+    """The derivative that a name such as Txx or ΔT looks like."""
+    for one in sorted(fields):
+        if name == f"Δ{one}":
+            return f"lap({one})"
+        if match := re.fullmatch(rf"{re.escape(one)}([txyz]+)", name):
+            return f"{one}_{match[1]}"
+    return None
+
+
 def _field_of(line: Line, taken: list[str], variables: Collection[str]) -> str:
     """The name that the line differentiates: in time, if any, and one of the data's before another."""
     ranks: list[tuple[bool, bool, bool, str]] = []
@@ -108,7 +141,6 @@ class _Reader:
     fields: set[str]
     constants: Mapping[str, complex]
     unknowns: dict[str, Call]
-    factors: set[ast.expr] = field(default_factory=set)  # the nodes that stand in a product
 
     def residual(self, name: str) -> Expression:
         residual = self.scalar(self.line.left) - self.scalar(self.line.right)
@@ -147,9 +179,8 @@ class _Reader:
             case ast.Constant(int() | float() | complex() as number):
                 return Expression.of(number * 1.0)
             case ast.Name(name):
-                return self._name(name, node in self.factors)
+                return self._name(name, node)
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                self.factors |= {operand} if node in self.factors else set()
                 factor = Expression.of(-1 if isinstance(sign, ast.USub) else 1)
                 return _combined(operator.mul, factor, self.read(operand))
             case ast.BinOp(left, ast.Pow(), right):
@@ -160,13 +191,12 @@ class _Reader:
                     raise InputError(f"A power can be at most {HIGHEST_POWER}")
                 return base**exponent
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-                self.factors |= {left, right} if isinstance(sign, ast.Mult) else set()
                 return _combined(_ARITHMETIC[type(sign)], self.read(left), self.read(right))
             case ast.Call(ast.Name(name), arguments, []):
                 return self._call(name, arguments)
         raise InputError("An equation holds only numbers, names, functions and + - * / **")
 
-    def _name(self, name: str, is_factor: bool) -> Expression:
+    def _name(self, name: str, node: ast.expr) -> Expression:
         if name in self.fields:
             return Expression.of(Symbol(name, "field"))
         if name in self.constants:
@@ -178,13 +208,18 @@ class _Reader:
         base, _, subscript = name.rpartition("_")
         if _SUBSCRIPTED.fullmatch(name):
             if base in self.fields:
-                return self._derivative(self._name(base, False), subscript)
-            if len(subscript) > 1 or not is_factor:  # D_x*u_xx is a parameter times a term.
+                return self._derivative(self._name(base, node), subscript)
+            if not _is_coefficient(name, self.line.beside(node), self.fields):
                 raise InputError(f"{base} is no field. The fields are {', '.join(sorted(self.fields))}")
         elif base in self.fields and re.fullmatch(r"[a-z]|[txyz]{2,}.|.[txyz]{2,}|[txyz][a-z]", subscript):
             raise InputError(f"A subscript of {base} is made of the axes {', '.join(self.axes)}")
-        elif any(re.fullmatch(rf"{re.escape(one)}[txyz]+", name) for one in self.fields) and not is_factor:
-            raise InputError("Write a derivative with an underscore, as in u_xx")
+        elif (meant := _derivative_like(name, self.fields)) and not any(
+            _is_derivative(other, self.fields) for other in self.line.beside(node)
+        ):  # In cxx*c_xx or vx*v_x it is a coefficient.
+            raise InputError(
+                f"Did you mean {meant}? Write a derivative with an underscore or an operator, "
+                "and give a parameter another name"
+            )
         if name.startswith("_"):
             raise InputError("A name starts with a letter")
         return Expression.of(Symbol(name, "parameter"))

@@ -99,6 +99,8 @@ def paper_rows(
 
     rows = []
     for name, (low, high) in intervals.items():
+        if name.startswith("b") and low == high == 0:  # The data lack this axis.
+            continue
         interval = "by convention" if low == high == 1 else f"95%: {low:.4g} to {high:.4g}"
         value = with_unit(name, coefficients[name]) if coefficients[name] else "absent"
         rows.append((name, value, interval if high or low else ""))

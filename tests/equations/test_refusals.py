@@ -3,7 +3,9 @@
 import time
 from contextlib import suppress
 
+import numpy as np
 import pytest
+import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,7 +33,14 @@ def refusal(text, axes="txy"):
         ("u_t = μ*grad(u)", "μ*grad(u)", "vector"),
         ("u_t = u/0", "u/0", "zero"),
         ("u_t = u**99", "u**99", "at most"),
-        ("u_t = ∇u", "∇", "lap(u)"),
+        ("T_t = D*Txx", "Txx", "mean T_xx?"),
+        ("u_t = nu*u_xx - u*ux", "ux", "mean u_x?"),
+        ("u_t = D*Δu", "Δu", "mean lap(u)?"),
+        ("u_t = lap(u) + a*v_x", "v_x", "no field"),
+        ("u_t = ∇u", "∇u", "vector"),
+        ("u_t = ∇²u²", "∇", "lap(u)"),
+        ("u_t = D∇²u − u² + u^13", "u^13", "at most"),
+        ("u_t = u² + ∂u", "∂", "dx("),
         ("u_t = r*u(1 - u)", "u(1 - u)", "product"),
         ("u_t = u.real", "u.real", "only numbers"),
         ("u_t = __import__(u)", "__import__(u)", "no function"),
@@ -45,6 +54,39 @@ def test_a_refusal_points_at_the_place(text, place, cause):
     message, line, marks = refusal(text).splitlines()
     assert cause in message
     assert "".join(letter for letter, mark in zip(line, marks, strict=False) if mark == "^") == place
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("T_t = D*∇²T", "T_t = D*lap(T)"),
+        ("T_t = D ∇^2 T - ∇²(T²)", "T_t = D*lap(T) - lap(T**2)"),
+        ("u_t = ∇·((1 + u)∇u) + ∇u·∇u", "u_t = div((1 + u)*grad(u)) + u_x**2 + u_y**2"),
+    ],
+)
+def test_nabla_is_read_where_its_reach_is_clear(typed, meant):
+    assert parse(typed).residuals == parse(meant).residuals
+
+
+def test_a_name_like_a_derivative_is_a_parameter_where_it_multiplies_one():
+    assert set(parse("c_t = cxx*c_xx + 2*cxy*dx(dy(c)) - (ct + D_x)*c_x/K_y").parameters) == {
+        *("cxx", "cxy", "ct", "D_x", "K_y")
+    }
+
+
+@pytest.mark.parametrize(
+    "text", ["T_t = v_t + D_x*T_xx", "T_t = D_x*lap(T) - 2*v_t", "T_t = D_x*T_xx + v_xx"]
+)
+def test_a_model_takes_the_derivative_of_a_known_input(text):
+    law = Model(text).law
+    assert (law.fields, law.inputs, law.parameters) == (("T",), ("v",), ("D_x",))
+
+
+def test_the_rate_of_a_known_input_drives_a_simulation():
+    x, t = np.linspace(0, np.pi, 33), np.linspace(0, 1, 11)
+    v = xr.DataArray(np.outer(t, np.cos(x)), {"t": t, "x": x})
+    u = Model("u_t = v_t + u_xx", {"v": v}).simulate(xr.zeros_like(v.x), t)
+    assert np.allclose(u, np.outer(1 - np.exp(-t), np.cos(x)), atol=2e-3)
 
 
 SUM = "(" + "+".join(f"a{k}" for k in range(20)) + "+u)"
@@ -79,7 +121,7 @@ def test_an_oversized_text_is_refused_quickly_and_briefly(right):
 WORDS = (
     "u v u_t u_x u_tt v_y x t a D(x) f(u) lap( grad( div( dt( dx( abs( sqrt( log( exp( ( ) ) 0 2 .5 1e308 1j"
 )
-TOKENS = st.sampled_from([*WORDS.split(), *"+-*/^,;= ", "**", "if", "None", "é", "²", "１"])
+TOKENS = st.sampled_from([*WORDS.split(), *"+-*/^,;= ", "**", "if", "None", "é", "²", "∇", "·", "１"])
 OPERANDS = st.recursive(
     st.sampled_from(["u", "u_x", "u_t", "x", "a", "0", "-1", ".5", "1e308", "1j", "f(u)", "grad(u)", "v"]),
     lambda inner: (

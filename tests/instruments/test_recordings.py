@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import xarray as xr
 
 import pdeid
 from pdeid.inference.examination import movies_of
@@ -16,6 +17,15 @@ def is_near(model, name, truth, share):
 def recorded(scene, *done, seed=0):
     trial = Trial.made(scene, done, np.random.default_rng(seed))
     return trial.scene, trial.data
+
+
+def rod(seed=0):
+    """Twelve thermocouples on a rod with D = 100."""
+    t, x = np.arange(120.0), np.arange(12) * 20.0
+    width = 900 + 200 * t[:, None]
+    values = 22 + 900 / width**0.5 * np.exp(-((x - 80) ** 2) / 2 / width)
+    values += 0.05 * np.random.default_rng(seed).normal(size=values.shape)
+    return xr.DataArray(values, {"t": t, "x": x}, name="T")
 
 
 @pytest.mark.parametrize(
@@ -90,3 +100,7 @@ def test_counts_of_a_drop_with_a_front_are_not_clipped():
     found = pdeid.identify(u)
     assert is_near(found.model, "m2", scene.parameters["m"] / 10, 0.1)
     assert "clipped" not in " ".join(found.assumptions)
+
+
+def test_a_line_shows_no_flow_along_an_axis_that_it_lacks():
+    assert [name for name, *_ in pdeid.identify(rod()).rows] == ["e", "d", "c", "bx", "decay time"]
