@@ -15,11 +15,11 @@ def objection(estimation: Estimation) -> tuple[float, str]:
     misfits, sentences = [], []
     for name, target in zip(estimation.law.fields, estimation.targets, strict=True):
         fitted = _beside_library(target.fitted.solutions[0], target.fitted.span)
-        misfits.append(max(fitted.misfit, min(estimation.constrained(target).misfit, 1)))
+        misfits.append(max(fitted.misfit, own := min(estimation.constrained(target).misfit, 1)))
         catalogue, whose = fitted.catalogue, f" in the equation of {name}" * (len(estimation.targets) > 1)
         if key := _most_wanted(fitted):
             sentences.append(f"The data ask for more{whose}, such as {catalogue.groups[key].words}.")
-        elif not fitted.is_within(tolerances.MOST_MISFIT):
+        elif own > tolerances.MOST_MISFIT or not fitted.is_within(tolerances.MOST_MISFIT):
             sentences.append(f"The data ask for more{whose}: {where_it_misfits(fitted.solution)}.")
     spare = sum(len(target.fitted.whitening) for target in estimation.targets) - len(estimation.values)
     if estimation.distance > tolerances.PRICE + tolerances.PRICE_PER_COEFFICIENT * max(spare, 0):

@@ -112,6 +112,8 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
     other = verdicts[name].best
     if not other.holds or other.misfit > min(best.misfit + tolerances.EXACT_MISFIT, NEARLY):
         return None
+    if not other.is_lawful or any("diffusion" not in one.reported for one in (other, *verdicts[name].fits)):
+        return None  # The scale has flattened all but one patch, which has one rate under any law.
     if "u_tt" in other.reported and varying_in_time(best):  # A law of first order does as well.
         return None
     if beyond := other.reported - linear:
