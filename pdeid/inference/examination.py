@@ -13,6 +13,7 @@ from pdeid.inference.measurement import Measurement
 from pdeid.preparation import noise
 from pdeid.preparation.events import after_any_jump
 from pdeid.preparation.excerpt import excerpt
+from pdeid.preparation.faults import mended
 from pdeid.preparation.missing import FEWEST_FRAMES
 from pdeid.preparation.movie import CannotTell, Movie, movie_of
 from pdeid.preparation.noise import ROUNDING, Noise
@@ -38,16 +39,18 @@ def movies_of(repeats: Sequence[xr.Dataset], progress: Progress | None = None) -
 
 
 def from_any_event(measurement: Measurement, movies: Sequence[Movie]) -> Measurement:
-    """Without the frames before a bleach, from which a replay could not start."""
+    """Without the frames before a bleach, from which a replay could not start, and a sensor's faults."""
+    given = (mended(u)[0] if m.faults else u for u, m in zip(measurement.repeats, movies, strict=True))
     repeats = [
         one
         if movie.set_off is None
         else one.isel(
             t=slice(fields.coordinate(one, "t").searchsorted(movie.set_off - movie.steps["t"] / 2), None)
         )
-        for one, movie in zip(measurement.repeats, movies, strict=True)
+        for one, movie in zip(given, movies, strict=True)
     ]
-    return replace(measurement, repeats=repeats)
+    notes = dict.fromkeys(note for movie in movies for note in movie.faults)
+    return replace(measurement, repeats=repeats, assumptions=(*measurement.assumptions, *notes))
 
 
 def weak_forms(movies: Sequence[Movie], orders: tuple[int, int], names: Sequence[str]) -> list[WeakForm]:

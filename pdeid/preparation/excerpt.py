@@ -9,6 +9,7 @@ import xarray as xr
 
 from pdeid import fields
 from pdeid.errors import InputError
+from pdeid.preparation.faults import is_small, mended, mended_values
 from pdeid.preparation.floor import floor_of
 from pdeid.preparation.streaming import (
     BLOCK_VALUES,
@@ -52,6 +53,7 @@ class Excerpt:
     flatness: float  # the share of the original's neighbours that are on the same level
     clipped: bool
     notes: tuple[str, ...]
+    faults: tuple[str, ...]  # notes on what `mended` takes out of the data as given
 
 
 def excerpt(
@@ -60,6 +62,7 @@ def excerpt(
     """The telling part of real fields with ascending axes. Repeats pass the `scales` of the first."""
     data = data if "t" in data.dims else data.drop_vars("t", errors="ignore").expand_dims(t=[0.0])
     duration = float(np.ptp(fields.coordinate(data, "t")))
+    data, faults = mended(data) if (small := is_small(data)) else (data, [])
     data = _while_astir(data)
     axes = fields.axes_of(data)
     points = [fields.coordinate(data, axis) for axis in axes]
@@ -81,15 +84,17 @@ def excerpt(
     if len(points[0]) >= 2 * FRAMES:
         reader.thin_frames()
     values, covariances = reader.streamed(progress)
+    kept = {
+        axis: binned(along[span], (size,))
+        for axis, along, span, size in zip(axes, points, reader.spans, reader.sizes, strict=True)
+    }
+    values, later_faults = (values, []) if small else mended_values(values, kept)
     quanta = {name: quantum(first) for name, (first, _) in looks.items()}
     return Excerpt(
         values,
         scales,
         covariances,
-        points={
-            axis: binned(along[span], (size,))
-            for axis, along, span, size in zip(axes, points, reader.spans, reader.sizes, strict=True)
-        },
+        points=kept,
         steps={
             a: float(np.median(np.diff(p))) if len(p) > 1 else 0.0 for a, p in zip(axes, points, strict=True)
         },
@@ -103,7 +108,9 @@ def excerpt(
         clipped=any(
             piles_up(look[(slice(None), *[slice(1, -1)] * len(spans))]) for _, look in looks.values()
         ),
-        notes=tuple(
+        faults=tuple(faults),
+        notes=tuple(later_faults)
+        + tuple(
             f"Patches at exactly {level:g} look clipped or painted in, and were left out."
             for own in levels.values()
             for level in own

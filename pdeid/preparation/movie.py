@@ -45,6 +45,7 @@ class Movie:
     clipped: bool  # whether the values pile up at the top of their range
     bridged: bool  # whether gaps were filled in that may be walls
     notes: tuple[str, ...]
+    faults: tuple[str, ...] = ()  # notes on what `faults.mended` takes out of the data as given
     may_change: bool = False  # whether it is the mean of frames whose noise could hide a slow change
     wanders: dict[str, tuple[Wander, ...]] = field(default_factory=dict)  # of each field that had any errors
     set_off: float | None = None  # the time of the first frame after a sudden event, if there was one
@@ -205,6 +206,7 @@ def movie_of(part: Excerpt) -> Movie:
         part.clipped,
         bridged,
         part.notes,
+        part.faults,
     )
 
 

@@ -5,6 +5,7 @@ from math import comb, prod
 
 import numpy as np
 
+from pdeid.preparation.differences import stencils
 from pdeid.preparation.movie import Movie
 
 # Rounding leaves about this much noise, as a share of the field's size, in a field that has none.
@@ -34,12 +35,7 @@ def probes(t: np.ndarray, count: int = PROBES) -> np.ndarray:
     """Divided differences (probe, frame) of high order and unit length, which pass little but noise."""
     width = min(len(t), 7)
     starts = np.unique(np.linspace(0, len(t) - width, count).round().astype(int))
-    index = starts[:, None] + np.arange(width)
-    near = (t[index] - t[0]) / (np.ptp(t) or 1)
-    stencils = 1 / (near[:, :, None] - near[:, None, :] + np.eye(width)).prod(axis=2)
-    weights = np.zeros((len(starts), len(t)))
-    np.put_along_axis(weights, index, stencils / np.linalg.norm(stencils, axis=1, keepdims=True), axis=1)
-    return weights
+    return stencils(t, width - 1, starts)
 
 
 def flicker(movie: Movie, name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from pdeid.fields import is_even
+from pdeid.preparation.differences import stencils
 from pdeid.preparation.movie import Movie, Wander, along, along_each, periods_in
 from pdeid.preparation.smoothing import continued
 
@@ -20,6 +21,11 @@ FEWEST_FRAMES, PROBED_FRAMES = 16, 72
 SLIGHTEST = 3e-4  # of the field's standard deviation. Solvers and single precision are as rough.
 CHANCE = 15.0  # Over n frames, noise alone seldom swings by more than 1 + CHANCE/√n times its variance.
 SPLINES, SPLINES_PER_PERIOD = 14, 5  # that follow the physics
+MOST_LEFT = 0.02  # of the swings that a correction took out, squared
+TOO_FAST = (
+    "Part of the field swings from frame to frame, and no shift, gain or offset explains it. "
+    "The frames may be too far apart for the motion."
+)
 DRIFT = "The level of whole frames wanders, which was put down to a drifting offset or ambient."
 
 
@@ -53,12 +59,14 @@ def steadied(movie: Movie) -> Movie:
     periods = periods_in(movie.values, strong=25) if movie.waves["t"] > 2 else movie.waves["t"]
     if movie.frames < max(FEWEST_FRAMES, SPLINES_PER_PERIOD * periods):
         return movie
-    windows, shift = Windows(movie), 0.0
+    given, windows, shift = movie, Windows(movie), 0.0
     for name in movie.values if windows.kept.sum() >= 4 * len(windows.names) else ():
         calm = replace(movie, waves=movie.waves | {"t": periods})
         if (rough := _unsteady(calm, name, windows)).any():
-            movie, own = _without(calm, name, windows, rough)
-            shift = max(shift, own)
+            steady, own = _without(calm, name, windows, rough)
+            if _swings_on(movie.values[name], steady.values[name], windows, movie.points["t"]):
+                return replace(given, notes=(*given.notes, TOO_FAST))
+            movie, shift = steady, max(shift, own)
     return _within(movie, shift)
 
 
@@ -103,6 +111,23 @@ def _unsteady(movie: Movie, name: str, windows: Windows) -> np.ndarray:
         rough[:2] = _rough(windows.patterns(registered[:PROBED_FRAMES]), t)[:2]
     rough[1] |= rough[0]  # A lamp acts on the light above an unknown dark level.
     return rough
+
+
+def _swings_on(before: np.ndarray, after: np.ndarray, windows: Windows, t: np.ndarray) -> bool:
+    """Whether the corrected frames still jump to and fro, along a pattern that is no instrument's.
+
+    A motion that is too fast for the frames can lean towards ∇u, u or 1, but is more than those.
+    """
+    t = t[:PROBED_FRAMES]
+    probes, half = stencils(t, ORDER), (len(t) - ORDER) // 2
+    given, patterns = (windows.patterns(own[: len(t)]) for own in (before, after))
+    left = probes @ patterns[0]
+    # Such patterns come from the later frames and are tested on the earlier, since noise has some too.
+    ways = np.linalg.svd(left[half:], full_matrices=False)[2][:3]
+    parts = (left[:half] @ ways.T, (probes @ given[0] - left)[:half])
+    kept, taken = (np.median(-np.sum(own[1:] * own[:-1], axis=1)) for own in parts)
+    each = np.stack(np.broadcast_arrays(*patterns[:2, : half + ORDER], *ways))
+    return bool(kept > MOST_LEFT * taken and _rough(each, t[: half + ORDER])[2:].any())
 
 
 def _without(movie: Movie, name: str, windows: Windows, rough: np.ndarray) -> tuple[Movie, float]:
@@ -169,11 +194,7 @@ def _duals(patterns: np.ndarray) -> np.ndarray:
 
 def _rough(patterns: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Which patterns jump to and fro in most frames, by more than the noise beside them could."""
-    index = np.arange(len(t) - ORDER)[:, None] + np.arange(ORDER + 1)
-    near = (t[index] - t[0]) / np.ptp(t)
-    stencils = 1 / (near[:, :, None] - near[:, None, :] + np.eye(ORDER + 1)).prod(axis=2)
-    probes = np.zeros((len(index), len(t)))
-    np.put_along_axis(probes, index, stencils / np.linalg.norm(stencils, axis=1, keepdims=True), axis=1)
+    probes = stencils(t, ORDER)
     jumps, patterns = probes @ patterns[0], probes**2 @ patterns
     duals = _duals(patterns)
     sizes = np.einsum("nkw,nw->nk", duals, jumps)

@@ -1,6 +1,7 @@
 """What instruments do. Each effect is a function of a scene's values (t, *space) and a random generator."""
 
 import numpy as np
+from scipy.signal import lfilter
 
 from testbed.instruments.scenes import KX, KY
 
@@ -51,3 +52,20 @@ def soft_saturation(level):
 
 def clipped_at_zero(u, random):
     return u.clip(0)
+
+
+def cosmic_rays(count, height, length=1):
+    """Tracks of this many points, each in one frame."""
+
+    def struck(u, random):
+        u = u.copy()
+        for start in random.integers(u.size - length, size=count):
+            u.flat[start : start + length] += height
+        return u
+
+    return struck
+
+
+def lag(share):
+    """Each frame keeps this share of the last."""
+    return lambda u, random: u[0] + lfilter([1 - share], [1, -share], u - u[0], axis=0)

@@ -35,6 +35,8 @@ RECORDINGS = {
     "ten photons": ((*LINEAR, s.fisher, s.porous), [e.photons(10)]),
     "ten photons, with an offset and a gain": (LINEAR, [e.photons(10, 100, 3.7)]),
     "noise clipped at zero": ((s.one_spot, s.heat, s.drift, s.porous), [e.noise(0.2), e.clipped_at_zero]),
+    "300 cosmic rays": ((*LINEAR, s.fisher), [CAMERA, e.cosmic_rays(300, 3000, length=2)]),
+    "a lag that keeps 70% of each frame": ((*LINEAR, s.fisher), [CAMERA, e.lag(0.7)]),
     "a pulse in 250 periods": ([s.pulse, partial(s.pulse, dimensions=2)], [e.noise(0.5)]),
 }
 

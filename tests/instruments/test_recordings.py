@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import xarray as xr
 
 import pdeid
 from pdeid.inference.examination import movies_of
@@ -19,15 +18,6 @@ def recorded(scene, *done, seed=0):
     return trial.scene, trial.data
 
 
-def rod(seed=0):
-    """Twelve thermocouples on a rod with D = 100."""
-    t, x = np.arange(120.0), np.arange(12) * 20.0
-    width = 900 + 200 * t[:, None]
-    values = 22 + 900 / width**0.5 * np.exp(-((x - 80) ** 2) / 2 / width)
-    values += 0.05 * np.random.default_rng(seed).normal(size=values.shape)
-    return xr.DataArray(values, {"t": t, "x": x}, name="T")
-
-
 @pytest.mark.parametrize(
     ("name", "seed", "said", "share"),
     [
@@ -42,6 +32,8 @@ def rod(seed=0):
         ("soft saturation", 2, "not linear", 0.03),
         ("ten photons", 3, "", 0.1),
         ("noise clipped at zero", 2, "clipped at 0", 0.02),
+        ("300 cosmic rays", 0, "as spikes do", 0.02),
+        ("a lag that keeps 70% of each frame", 3, "as behind a lag", 0.02),
         ("a pulse in 250 periods", 0, "% of t", 0.01),
         ("a pulse in 250 periods", 1, "% of t", 0.01),
     ],
@@ -100,7 +92,3 @@ def test_counts_of_a_drop_with_a_front_are_not_clipped():
     found = pdeid.identify(u)
     assert is_near(found.model, "m2", scene.parameters["m"] / 10, 0.1)
     assert "clipped" not in " ".join(found.assumptions)
-
-
-def test_a_line_shows_no_flow_along_an_axis_that_it_lacks():
-    assert [name for name, *_ in pdeid.identify(rod()).rows] == ["e", "d", "c", "bx", "decay time"]

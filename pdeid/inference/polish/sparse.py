@@ -1,7 +1,9 @@
 """Few positions or few frames on a line: the estimate from simulations, and its intervals."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -10,6 +12,7 @@ from pdeid.equations.law import Law
 from pdeid.errors import InputError
 from pdeid.inference.estimate import Estimate
 from pdeid.inference.identifiability import identifiability
+from pdeid.inference.polish.calibration import calibrated
 from pdeid.inference.polish.collocation import Budget, Exhausted
 from pdeid.inference.polish.leftover import CHANCE, Leftover
 from pdeid.inference.polish.profile import profile
@@ -36,7 +39,7 @@ def by_simulation(law: Law, repeats: list[xr.Dataset], start: Estimate | None) -
     if trials[0].system.order != 2 or min(min(len(one.t) + 2, len(one.x)) for one in trials) < 4:
         return None
     try:
-        found = _estimate(law, trials, natural_sizes(law, repeats), start)
+        found = calibrated(trials, partial(_estimate, law, trials, natural_sizes(law, repeats), start))
     except (Exhausted, np.linalg.LinAlgError):
         return None
     if found is None or start is None:
@@ -51,10 +54,14 @@ def by_simulation(law: Law, repeats: list[xr.Dataset], start: Estimate | None) -
 
 
 def _estimate(
-    law: Law, trials: list[Trial], sizes: dict[str, float], start: Estimate | None
+    law: Law,
+    trials: list[Trial],
+    sizes: dict[str, float],
+    start: Estimate | None,
+    kind: Callable[..., Shooting],
 ) -> Estimate | None:
     spreads = np.mean([np.nanstd(one.data, axis=(1, 2)) for one in trials], axis=0)
-    rough = Shooting(trials, law.parameters, 0.03 * spreads, Budget(SECONDS * len(trials) ** 0.5))
+    rough = kind(trials, law.parameters, 0.03 * spreads, Budget(SECONDS * len(trials) ** 0.5))
     if not spreads.all() or not (point := _searched(rough, sizes, start)).blocks:
         return None
     rough = replace(rough, noise=np.maximum(Leftover(rough, point).noise, LEAST_NOISE * spreads))
