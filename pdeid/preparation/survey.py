@@ -93,8 +93,8 @@ def clipped_levels(frames: np.ndarray) -> list[float]:
     a front moves into, as in a porous medium.
     """
     known = frames[~np.isnan(frames)]
-    levels = []
-    for level in {float(known.max()), float(known.min()), 0.0}:
+    levels: list[float] = []
+    for level in {float(known.max()), float(known.min()), 0.0} if np.ptp(known) else ():
         if np.count_nonzero(known == level) < 1e-3 * known.size + 5:
             continue
         patch = patches(frames, level)

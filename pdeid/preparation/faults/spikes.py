@@ -65,7 +65,7 @@ def _are_alone(values: np.ndarray, place: np.ndarray) -> np.ndarray:
         narrow, spread = narrow | (heights < height / 4), np.where(spreads > spread, spreads, spread)
     opening = np.diff(values[: NEAR + 1, *place[1:]], axis=0)
     fades = (frame == 0) & (opening * opening[0] > 0).all(axis=0)  # as a true start at one point does
-    return narrow & (height > BEYOND_NEAR * spread) & ~fades
+    return narrow & (height > BEYOND_NEAR * spread) & ~fades & np.isfinite(height)
 
 
 def _near(frame: np.ndarray, frames: int) -> np.ndarray:
