@@ -106,7 +106,7 @@ class Job(param.Parameterized):
             self._document.add_next_tick_callback(self._deliver)
 
     def _run(self, work: Work, loop: asyncio.AbstractEventLoop | None) -> None:
-        thread, reported = threading.current_thread(), time.monotonic()
+        thread, reported, shown = threading.current_thread(), time.monotonic(), 0.0
 
         def check() -> None:
             if thread is not self._thread:
@@ -120,10 +120,10 @@ class Job(param.Parameterized):
                     loop.call_soon_threadsafe(self._arrived)
 
         def progress(share: float) -> None:
-            nonlocal reported
+            nonlocal reported, shown
             check()
-            if time.monotonic() - reported > PROGRESS_INTERVAL:
-                reported = time.monotonic()
+            if share != shown and time.monotonic() - reported > PROGRESS_INTERVAL:
+                reported, shown = time.monotonic(), share
                 send({}, progress=float(share))
 
         with contextlib.suppress(Cancelled):

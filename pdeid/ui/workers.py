@@ -1,8 +1,10 @@
-"""Processes for work whose cost a visitor's text decides.
+"""Processes for work whose cost a visitor's text or file decides.
 
 A thread could be neither stopped nor measured, and would hold the lock that every page's Python needs.
 """
 
+import _thread
+import math
 import os
 import pickle
 import signal
@@ -13,30 +15,46 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from subprocess import PIPE
+from types import FrameType
 from typing import Any
 
 import psutil
 
 from pdeid.errors import InputError
-from pdeid.threads import CORES
+from pdeid.threads import CORES, Progress
+from pdeid.ui import parcels
+from pdeid.ui.parcels import Parcel
 
 # More than the cores, so that a quick job shares one with a slow job and does not wait for it.
 MOST_WORKERS = min(CORES + 2, 8)
-MOST_BYTES = 10**9  # Of each.
+MOST_BYTES = 10**9  # Of each, beside twice the data that it is sent.
 IDLE_SECONDS = 60.0  # After these a worker leaves, unless it is the last.
 CROWDED_SECONDS = 0.5  # A job that waits this long calls for another.
-_GLANCE = 0.05
+NICENESS = 5  # The server's own work comes first.
+_GLANCE = 0.1
+_LIBRARY, _PLUMBING = str(Path(__file__).parents[1]), (__file__, parcels.__file__)
 
 Call = Callable[[], Any]  # One that can be pickled.
 
 
 def over_budget(amount: str) -> InputError:
     return InputError(
-        f"This needs more than the {amount} that one visitor may use. Try a shorter movie, a larger square "
+        f"This needs more than the {amount} that one visitor may use. Try a shorter or coarser movie "
         "or a simpler equation, or run it yourself from Copy as Python."
     )
+
+
+@dataclass
+class _Order:
+    call: Call
+    seconds: float
+    future: Future = field(default_factory=Future)
+    share: float = 0.0  # That is done, if the call reports it.
+    wanted: bool = True
 
 
 class Workers:
@@ -44,23 +62,33 @@ class Workers:
 
     def __init__(self, warm_up: Call) -> None:
         self._warm_up = warm_up
-        self._jobs: SimpleQueue[tuple[Future, Call, float]] = SimpleQueue()
+        self._jobs: SimpleQueue[_Order] = SimpleQueue()
         self._lock = threading.Lock()
         self._count, self._starting = 0, False
+        self._busy: set[_Worker] = set()
 
-    def run(self, call: Call, seconds: float, check: Callable[[], object] = lambda: None) -> Any:
-        """The call's result, unless it takes more CPU time than this. `check` may raise while it queues."""
-        future: Future = Future()
-        self._jobs.put((future, call, seconds))
-        crowded = time.monotonic() + CROWDED_SECONDS
-        while not (future.running() or future.done()):
-            self._hire(MOST_WORKERS if time.monotonic() > crowded else 1)
-            wait([future], _GLANCE)
-            try:
-                check()
-            except BaseException:
-                if future.cancel():
-                    raise
+    @property
+    def at_work(self) -> int:
+        return len(self._busy)
+
+    def run(self, call: Call, seconds: float, progress: Progress = lambda _: None) -> Any:
+        """The call's result, unless it takes more CPU time than this or too much memory.
+
+        With infinite `seconds` there is neither limit. If `progress` raises, the call is stopped.
+        """
+        self._jobs.put(order := _Order(call, seconds))
+        future, crowded = order.future, time.monotonic() + CROWDED_SECONDS
+        try:
+            while not future.done():
+                if not future.running():
+                    self._hire(MOST_WORKERS if time.monotonic() > crowded else 1)
+                wait([future], _GLANCE)
+                progress(order.share)
+        except BaseException:
+            order.wanted = False
+            if not future.cancel():
+                wait([future])  # So that callers can count the workers that they hold.
+            raise
         return future.result()
 
     def _hire(self, most: int) -> None:
@@ -71,26 +99,28 @@ class Workers:
                 threading.Thread(target=self._attend, daemon=True).start()
 
     def _attend(self) -> None:
-        worker = _Worker()
+        self._busy.add(worker := _Worker())
         with suppress(Exception):  # Whatever is wrong, the first job will report it.
-            worker.call(self._warm_up, float("inf"))
+            worker.carry_out(_Order(self._warm_up, math.inf))
         self._starting = False
-        while job := self._next_job():
-            future, call, seconds = job
-            if future.set_running_or_notify_cancel():
+        self._busy.discard(worker)
+        while order := self._next_job():
+            self._busy.add(worker)
+            if order.future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(worker.call(call, seconds))
+                    order.future.set_result(worker.carry_out(order))
                 except Exception as error:
-                    future.set_exception(error)
+                    order.future.set_exception(error)
+            self._busy.discard(worker)
             if not worker.alive:
                 with self._lock:
                     self._count -= 1
                 self._hire(1)
                 break
-            del job, future, call  # They hold a visitor's movie.
+            del order  # It holds a visitor's movie.
         worker.stop()
 
-    def _next_job(self) -> tuple[Future, Call, float] | None:
+    def _next_job(self) -> _Order | None:
         while True:
             with suppress(Empty):
                 return self._jobs.get(timeout=IDLE_SECONDS)
@@ -114,21 +144,27 @@ class _Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, call: Call, seconds: float) -> Any:
-        with ThreadPoolExecutor(1) as courier:
+    def carry_out(self, order: _Order) -> Any:
+        request = Parcel.of(order.call)
+        most_bytes = MOST_BYTES + 2 * sum(array.nbytes for array in request.arrays)
+        with ThreadPoolExecutor(2) as couriers:
             try:
-                deadline = self._usage()[0] + seconds
-                reply = courier.submit(self._exchange, call)
+                deadline, stopping = self._usage()[0] + order.seconds, False
+                sent, reply = couriers.submit(self._send, request), couriers.submit(self._receive, order)
                 while not wait([reply], _GLANCE).done:
                     spent, held = self._usage()
                     if spent > deadline:
-                        raise over_budget(f"{seconds:g} seconds of computing")
-                    if held > MOST_BYTES:
-                        raise over_budget(f"{MOST_BYTES / 1e9:g} GB of memory")
-                value, error = reply.result()
+                        raise over_budget(f"{order.seconds:g} seconds of computing")
+                    if held > most_bytes and order.seconds < math.inf:
+                        raise over_budget(f"{most_bytes / 1e9:.2g} GB of memory")
+                    if sent.done() and not (order.wanted or stopping):
+                        stopping = True
+                        self._send(None)
+                answer = reply.result()
             except BaseException:
                 self.stop()
                 raise
+        value, error = answer.opened(request.arrays)
         if error:
             raise error
         return value
@@ -142,10 +178,14 @@ class _Worker:
             with suppress(OSError):
                 pipe.close()
 
-    def _exchange(self, call: Call) -> tuple[Any, Exception | None]:
-        pickle.dump(call, self._process.stdin)
-        self._process.stdin.flush()
-        return pickle.load(self._process.stdout)
+    def _send(self, request: Parcel | None) -> None:
+        """None stops the running call."""
+        _write(request, self._process.stdin)
+
+    def _receive(self, order: _Order) -> Parcel:
+        while not isinstance(message := pickle.load(self._process.stdout), Parcel):
+            order.share = message
+        return message
 
     def _usage(self) -> tuple[float, int]:
         family = self._family()
@@ -156,22 +196,58 @@ class _Worker:
         return [self._process, *(self._process.children() if psutil.WINDOWS and self.alive else ())]
 
 
+def report(share: float) -> None:
+    """The `progress` of a call in a worker, which reaches that of `Workers.run`."""
+    _write(float(share), sys.__stdout__ and sys.__stdout__.buffer)
+
+
 def serve() -> None:
     """A worker's life. It ends with its parent, even in the middle of a job."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # A notebook's interrupt is meant for the cell.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    requests: SimpleQueue[Parcel] = SimpleQueue()
+    unwanted = threading.Event()
 
-    def answer(call: Call) -> None:
+    def listen() -> None:
         try:
-            reply = pickle.dumps((call(), None))
-        except InputError as error:
-            reply = pickle.dumps((None, InputError(str(error))))
-        except Exception:
-            reply = pickle.dumps((None, RuntimeError(traceback.format_exc())))
-        replies.write(reply)
-        replies.flush()
+            while True:
+                if request := pickle.load(sys.stdin.buffer):
+                    unwanted.clear()
+                    requests.put(request)
+                else:
+                    unwanted.set()
+                    _thread.interrupt_main()
+                del request  # It holds a visitor's movie.
+        finally:
+            os._exit(0)
 
-    with suppress(EOFError):
-        while True:
-            threading.Thread(target=answer, args=[pickle.load(sys.stdin.buffer)], daemon=True).start()
-    os._exit(0)
+    def unwind(frame: FrameType, *_: object) -> None:
+        """As one of pdeid's own functions starts, and so never in the middle of another library's."""
+        if not unwanted.is_set():  # A notebook's interrupt comes here too, but is meant for the cell.
+            sys.settrace(None)
+        elif (file := frame.f_code.co_filename).startswith(_LIBRARY) and file not in _PLUMBING:
+            raise _Unwanted
+
+    signal.signal(signal.SIGINT, lambda *_: sys.settrace(unwind))
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        _write(_answer(requests.get()), replies)
+
+
+class _Unwanted(BaseException):
+    """Not an Exception, so that no handler on the way swallows it."""
+
+
+def _answer(request: Parcel) -> Parcel:
+    try:
+        return Parcel.of((request.opened()(), None), request.arrays)
+    except InputError as error:
+        return Parcel.of((None, InputError(str(error))))
+    except (Exception, _Unwanted):
+        return Parcel.of((None, RuntimeError(traceback.format_exc())))
+
+
+def _write(message: object, pipe: Any) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()

@@ -1,8 +1,6 @@
 """The Your data tab past its verdict: typed equations, views, any kind of field, and the downloads."""
 
 import json
-import threading
-import time
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -12,7 +10,7 @@ import xarray as xr
 
 import pdeid
 from pdeid import examples
-from pdeid.ui.your_data import budget
+from pdeid.ui.your_data import fitting
 from pdeid.ui.your_data.downloads import maker
 from pdeid.ui.your_data.state import YourDataState
 from tests.ui import recordings
@@ -82,17 +80,6 @@ def test_a_mistake_is_pointed_at_and_the_old_fit_is_not_current(cooling):
     assert cooling.fit_job.stale and cooling.view_job.stale
     cooling.equation = ""
     assert not (cooling.wait().fit_job.stale or cooling.view_job.stale)
-
-
-def test_an_equation_that_a_busy_server_refused_can_be_sent_again(cooling, monkeypatch):
-    cooling.subject = replace(cooling.subject, served=True)
-    monkeypatch.setattr(budget, "QUICK", 0)
-    monkeypatch.setattr(budget, "_places", places := threading.Semaphore(0))
-    cooling.write(NEWTON)
-    assert "busy" in cooling.settle().problem
-    places.release()
-    cooling.write(NEWTON)
-    assert cooling.wait().model.equation == NEWTON
 
 
 def test_one_of_several_that_fit_can_be_picked_and_replayed():
@@ -200,15 +187,21 @@ def test_movies_dropped_together_or_added_are_repeats(tmp_path, monkeypatch):
     state.close()
 
 
-def test_a_server_stops_slow_work_and_frees_its_place(monkeypatch):
-    u = pdeid.load(examples.path("dye.tif"))
-    monkeypatch.setattr(budget, "QUICK", 0.1)
-    monkeypatch.setattr(budget, "LONGEST", 0.3)
-    monkeypatch.setattr(budget, "_places", places := threading.Semaphore(1))
-    start = time.thread_time()
-    with pytest.raises(pdeid.InputError, match=r"more than the 0\.3 s"):
-        budget.within(True, lambda _: None, lambda: pdeid.fit(u, SLOW))
-    assert time.thread_time() - start < 2 and places.acquire(blocking=False)
+def test_a_server_stops_slow_work_and_fits_the_next_equation(cooling, monkeypatch):
+    cooling.subject = replace(cooling.subject, served=True)
+    with monkeypatch.context() as hurried:
+        hurried.setattr(fitting, "SECONDS", 0.3)
+        cooling.write(SLOW)
+        assert "more than the 0.3 seconds" in cooling.settle().problem
+    cooling.write(NEWTON)
+    assert cooling.wait().model.holds
+
+
+def test_an_example_is_searched_once_for_all_unless_it_is_read_differently(cooling):
+    other = YourDataState(example="cooling.nc").wait()
+    assert other.found is cooling.found
+    other.dt = 1.0
+    assert other.wait().found.model.parameters != cooling.found.model.parameters
 
 
 def test_a_new_equation_ends_the_thread_of_a_slow_one(cooling):

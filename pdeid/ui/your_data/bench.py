@@ -8,6 +8,7 @@ import param
 
 from pdeid.equations.syntax import LONGEST
 from pdeid.reports.ranking import Trial, ranked
+from pdeid.ui.crew import Crew
 from pdeid.ui.jobs import Job
 from pdeid.ui.tab import State
 from pdeid.ui.your_data import fitting, views
@@ -48,6 +49,7 @@ class BenchState(State):
         self.job, self.fit_job, self.view_job, self.chip_job = (self.new_job() for _ in range(4))
         self.subject: Subject | None = None
         self.runs: views.Runs | None = None
+        self._crew = Crew()
         self._served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
         self._tried: dict[str, Trial] = {}
         self.param.watch(self._take_data, "found")
@@ -62,9 +64,6 @@ class BenchState(State):
         """Fit this equation. If it is the one that was found, its verdict comes back."""
         text = "; ".join(filter(None, (line.strip() for line in text.replace(";", "\n").splitlines())))
         self.equation = "" if self.subject and text == self.subject.equation else text[:LONGEST_KEPT]
-        if self.fit_job.message:  # The same text again, after a server was busy.
-            _set_aside(self.fit_job)
-            self.refit()
 
     @property
     def pictured(self) -> int:
@@ -111,7 +110,7 @@ class BenchState(State):
         return lines + ["residual = model.residual"] * (view == "residual")
 
     def _take_data(self, _: object) -> None:
-        self.subject = None if self.found is None else Subject(self.u, self.found, self._served)
+        self.subject = None if self.found is None else Subject(self.u, self.found, self._served, self._crew)
         self.runs, self._tried = None, {}
         _set_aside(self.view_job, self.fit_job)
         self.ranking = [] if self.found is None else ranked(self.found)
@@ -141,7 +140,7 @@ class BenchState(State):
             )
         else:
             if not (self.runs and self.runs.model is self.model and self.runs.repeat == repeat):
-                self.runs = views.Runs(self.model, repeat, self._served)
+                self.runs = views.Runs(self.model, repeat, self.subject)
             wanted = (self.runs, self.chosen_view, self.depth, self.ahead, self.chosen_edges)
             self.view_job.start(partial(views.show, *wanted), key=wanted)
 

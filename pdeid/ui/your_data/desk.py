@@ -44,6 +44,15 @@ class Desk:
             if name in OPTIONS
         }
 
+    @property
+    def example(self) -> str:
+        """The example that lies on it, if that is read just as it comes."""
+        if not (self.source and (name := self.source.example)) or self.repeats:
+            return ""
+        plain = Desk.of(name)
+        lamps = [desk.reference and desk.reference.example for desk in (self, plain)]
+        return name if self.options == plain.options and lamps[0] == lamps[1] else ""
+
     def without(self, names: Collection[str]) -> Self:
         return replace(self, settings=self.settings | {name: BLANK[name] for name in names})
 

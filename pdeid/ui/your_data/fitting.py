@@ -1,27 +1,24 @@
-"""The jobs that read and fit a visitor's equation. They run in a thread, and touch no parameter."""
+"""The jobs that read and fit a visitor's equation. They touch no parameter, and use the workers."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 from pdeid import fields
-from pdeid.equations.latex import latex_of
-from pdeid.equations.law import Law
-from pdeid.equations.parser import parse
-from pdeid.equations.terms import terms_of
 from pdeid.errors import InputError
-from pdeid.inference.fitting import fit
-from pdeid.inference.model import Model
 from pdeid.inference.result import Identification
 from pdeid.reports.ranking import with_u
 from pdeid.threads import Progress
+from pdeid.ui.crew import Crew
 from pdeid.ui.jobs import Updates
-from pdeid.ui.your_data.budget import within
-from pdeid.ui.your_data.chips import Chip, chips
+from pdeid.ui.workers import Call
+from pdeid.ui.your_data.chips import Chip
 from pdeid.ui.your_data.pictures import in_parts
+from pdeid.ui.your_data.vocabulary import Vocabulary
 
-# On a server. Each term and each function costs memory, which no clock would catch.
-MOST_TERMS, MOST_FUNCTIONS = 48, 4
+SECONDS = 20  # Of one core, that a server gives each fit, replay or forecast.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +28,7 @@ class Subject:
     u: fields.Data
     found: Identification
     served: bool
+    crew: Crew
 
     @cached_property
     def repeats(self) -> list:
@@ -61,42 +59,29 @@ class Subject:
             return form.format("u", "")
         return "; ".join(form.format(name, f"_{n}") for n, name in enumerate(moving, 1))
 
-    def law(self, text: str) -> Law:
-        """As `fit` reads it: a lone field may have any name."""
-        law = parse(text, self.axes, self.names)
-        law = law if set(law.fields) <= set(self.names) or len(self.names) > 1 else parse(text, self.axes)
-        terms = sum(len(terms_of(one)) for one in law.residuals.values())
-        if self.served and (terms > MOST_TERMS or len(law.unknowns) > MOST_FUNCTIONS):
-            raise InputError(
-                f"A server fits up to {MOST_TERMS} terms, once multiplied out, and {MOST_FUNCTIONS} unknown "
-                f"functions. This has {terms} and {len(law.unknowns)}: shorten it, or use Copy as Python."
-            )
-        return law
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.axes, self.names, self.served)
+
+    def run(self, call: Call, progress: Progress) -> Any:
+        return self.crew.run(call, SECONDS if self.served else math.inf, progress)
 
 
 def draft(subject: Subject, text: str, progress: Progress) -> Updates:
     """Text that is being typed, as LaTeX; or what is wrong with it."""
     try:
-        latex = within(subject.served, progress, lambda: latex_of(subject.law(text).text))
+        latex = subject.run(partial(subject.vocabulary.latex, text), progress)
     except InputError as error:
         return {"draft": {"text": text, "problem": str(error)}}
     return {"draft": {"text": text, "latex": latex}}
 
 
 def refit(subject: Subject, text: str, progress: Progress) -> Updates:
-    def fitted() -> Model:
-        subject.law(text)
-        return fit(subject.u, text, lambda _: progress(0))
-
-    return {"model": within(subject.served, progress, fitted)}
+    return {"model": subject.run(partial(subject.vocabulary.fit, subject.u, text), progress)}
 
 
 def switches(subject: Subject, text: str, progress: Progress) -> Updates:
     """The chips of an equation. With none, all are off, and each leads to the starter with its term."""
-
-    def made() -> dict[str, list[Chip]]:
-        each = chips(subject.law(text or subject.starter), subject.axes, subject.names)
-        return each if text else {name: list(map(unlit, own)) for name, own in each.items()}
 
     def unlit(chip: Chip) -> Chip:
         return Chip(
@@ -107,7 +92,7 @@ def switches(subject: Subject, text: str, progress: Progress) -> Updates:
             subject.starter if chip.on else chip.leads_to,
         )
 
-    found: dict[str, list[Chip]] = {}
+    each: dict[str, list[Chip]] = {}
     with suppress(InputError):  # The fit says what is wrong.
-        found = within(subject.served, progress, made)
-    return {"chips": found}
+        each = subject.run(partial(subject.vocabulary.chips, text or subject.starter), progress)
+    return {"chips": each if text else {name: list(map(unlit, own)) for name, own in each.items()}}

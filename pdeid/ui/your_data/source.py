@@ -26,6 +26,7 @@ class Source:
     # What names the files in "Copy as Python".
     spelled: Callable[[], str | Sequence[str]]
     upload: Upload | None = None
+    example: str = ""
     # The last desk that it lay on, with the field and what was found: a new file is tried, and then shown.
     verdict: tuple[Any, Any, Any] | None = None
     _last: list[Opened] = field(default_factory=list)
@@ -33,7 +34,8 @@ class Source:
 
     @classmethod
     def of_example(cls, name: str) -> Self:
-        return cls(lambda: files_of(examples.path(name)), lambda: Code(f"pdeid.examples.path({name!r})"))
+        spelled = partial(Code, f"pdeid.examples.path({name!r})")
+        return cls(lambda: files_of(examples.path(name)), spelled, example=name)
 
     @classmethod
     def of_path(cls, path: str | Path) -> Self:

@@ -71,6 +71,7 @@ class YourDataState(BenchState):
         first = Desk.of(params.get("example", FIRST))
         super().__init__(**first.settings | params, source=first.source, reference=first.reference)
         self.check_job = self.new_job()
+        self._search = work.search_with(self._crew if self._served else None)
         self._example, self._inherited = self.example, False
         self._left: dict[str, Desk] = {}  # By example.
         self._before = self.desk.settings  # As the last upload began.
@@ -143,7 +144,7 @@ class YourDataState(BenchState):
             self.job.cancel("Drop a file. A link holds the settings, but never the file.")
         else:
             desk = self.desk.without(ON_THE_BENCH)
-            self.job.start(partial(work.examine, desk, self.preview), key=desk)
+            self.job.start(partial(work.examine, self._search, desk, self.preview), key=desk)
         self.refit()
 
     def python(self, view: str = "") -> str:
@@ -172,7 +173,7 @@ class YourDataState(BenchState):
     def _offer(self, source: Source) -> None:
         self.refused = None
         self._release(source)
-        self.check_job.start(partial(work.check, self._desk_for(source).without(ON_THE_BENCH)))
+        self.check_job.start(partial(work.check, self._search, self._desk_for(source).without(ON_THE_BENCH)))
 
     def _adopt(self, source: Source) -> None:
         """Put a new file of the user's own on the screen."""

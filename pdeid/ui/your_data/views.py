@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from pdeid.threads import Progress
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import still
 from pdeid.ui.your_data import pictures
-from pdeid.ui.your_data.budget import within
+from pdeid.ui.your_data.fitting import Subject
 
 VIEWS = ("maps", "replay", "residual", "forecast")
 # A forecast comes on the data's own points, so a large field gets fewer frames.
@@ -31,7 +32,7 @@ class Runs:
 
     model: Model
     repeat: int
-    served: bool
+    subject: Subject
     replayed: xr.Dataset | None = None
     _forecasts: dict[tuple, xr.Dataset] = field(default_factory=dict)
 
@@ -41,7 +42,7 @@ class Runs:
 
     def replay(self, progress: Progress) -> xr.Dataset:
         if self.replayed is None:
-            self.replayed = within(self.served, progress, lambda: self.model.replay(self.repeat))
+            self.replayed = self.subject.run(partial(self.model.replay, self.repeat), progress)
         return self.replayed
 
     def times(self, ahead: float | None) -> tuple[float, float, int]:
@@ -54,7 +55,7 @@ class Runs:
         """With a real variable for each field."""
         if (kept := self._forecasts.get((ahead, edges))) is None:
             t = np.linspace(*self.times(ahead))
-            future = within(self.served, progress, lambda: self.model.forecast(t, edges, self.repeat))
+            future = self.subject.run(partial(self.model.forecast, t, edges, self.repeat), progress)
             kept = numbered(pictures.in_parts(fields.repeats_of(future)[0]))
             self._forecasts = {(ahead, edges): kept}
         return kept

@@ -1,26 +1,34 @@
-"""The jobs that read a file and search it for an equation. They run in a thread, and touch no parameter."""
+"""The jobs that read a file and search it for an equation. They touch no parameter."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from pdeid import fields
+from pdeid.cache import shared
 from pdeid.errors import InputError
+from pdeid.examples import EXAMPLES
 from pdeid.inference.identifying import identify
+from pdeid.inference.result import Identification
 from pdeid.readers import Opened, Question
 from pdeid.threads import Progress
+from pdeid.ui.crew import Crew
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import KYMOGRAPH_POINTS, MAX_POINTS
+from pdeid.ui.workers import report
 from pdeid.ui.your_data.desk import CALIBRATION, Desk
 from pdeid.ui.your_data.pictures import previews
 
 PREVIEW_FRAMES = 40
 PREVIEW_POINTS = {1: KYMOGRAPH_POINTS, 2: MAX_POINTS, 3: 48}  # Along a side, by the number of axes.
 NO_VERDICT: dict[str, Any] = {"u": None, "found": None}
+Search = Callable[[fields.Data, Progress], Identification]
 
 
 @dataclass(frozen=True)
@@ -33,14 +41,21 @@ class Preview:
     movies: list[dict[str, Any]]
 
 
-def check(desk: Desk, progress: Progress) -> Iterator[Updates]:
+def search_with(crew: Crew | None) -> Search:
+    """A server's search takes a worker, but no budget: the limits on files bound its cost."""
+    if crew is None:
+        return identify
+    return lambda u, progress: crew.run(partial(identify, u, report), math.inf, progress)
+
+
+def check(search: Search, desk: Desk, progress: Progress) -> Iterator[Updates]:
     """A new file takes the screen once it has a verdict, or a question for the user that leads to one."""
     sound = False
     try:
         with suppress(Question):
             for opened in desk.open():
                 opened.check()
-        for updates in examine(desk, None, progress):
+        for updates in examine(search, desk, None, progress):
             sound = True
             if any(updates.get(name) for name in ("found", "variables", "orders", "clash")):
                 break
@@ -50,7 +65,7 @@ def check(desk: Desk, progress: Progress) -> Iterator[Updates]:
     yield {"accepted": desk.source}
 
 
-def examine(desk: Desk, shown: Preview | None, progress: Progress) -> Iterator[Updates]:
+def examine(search: Search, desk: Desk, shown: Preview | None, progress: Progress) -> Iterator[Updates]:
     """The preview, then the verdict."""
     try:
         first, *_ = each = desk.open()
@@ -76,9 +91,15 @@ def examine(desk: Desk, shown: Preview | None, progress: Progress) -> Iterator[U
             yield NO_VERDICT | {"clash": clash}
             raise Question(f"{first.name} itself gives {clash[0]}, but the settings give {clash[1]}.")
         u = repeats if len(repeats) > 1 else repeats[0]
-        source.verdict = desk, u, identify(u, progress=progress)
+        searched = partial(search, u, progress)
+        source.verdict = desk, u, _found_in_example(desk.example, searched) if desk.example else searched()
     _, u, found = source.verdict
     yield {"u": u, "found": found}
+
+
+@shared(most=len(EXAMPLES), key=lambda name, _: name)
+def _found_in_example(name: str, search: Callable[[], Identification]) -> Identification:
+    return search()
 
 
 def _clash(desk: Desk, u: xr.DataArray | xr.Dataset) -> tuple[str, str] | None:

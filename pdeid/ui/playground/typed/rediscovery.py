@@ -10,9 +10,7 @@ from pdeid.inference.fitting import fit
 from pdeid.inference.identifying import identify
 from pdeid.inference.model import Model
 from pdeid.inference.result import Identification
-from pdeid.simulation import simulate
-from pdeid.ui.playground.typed.presets import PRESETS
-from pdeid.ui.playground.typed.sketch import Film, Sketch, filmed
+from pdeid.ui.playground.typed.sketch import Film, Sketch
 from pdeid.ui.playground.typed.terms import Terms, coefficients, gathered
 
 CLOSE = 0.1  # The largest relative error of a coefficient that counts as found.
@@ -75,14 +73,6 @@ def rediscovered(sketch: Sketch, film: Film) -> Rediscovery:
         back = fit(film.u, sketch.equation).parameters[name]
     true = sketch.model.parameters[name].where(back.notnull())
     return replace(result, map=back, map_error=float(np.sqrt(((back - true) ** 2).sum() / (true**2).sum())))
-
-
-def rehearse() -> None:
-    """Load or compile all that a first visitor would otherwise wait for, and pay for from their budget."""
-    for e in (0, 1):
-        simulate(e=e, d=1, frames=2, refine=1)
-    sketch = PRESETS["Fisher"].sketch()
-    rediscovered(sketch, filmed(sketch))
 
 
 def _rows(typed: dict[str, Terms], model: Model) -> list[Row]:

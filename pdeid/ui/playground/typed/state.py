@@ -6,11 +6,12 @@ from typing import Any
 
 import param
 
+from pdeid.ui.crew import Crew
 from pdeid.ui.playground.quiz import QuizState, harder_mystery
 from pdeid.ui.playground.scene import PAINTING
+from pdeid.ui.playground.typed import work
 from pdeid.ui.playground.typed.presets import PRESETS
 from pdeid.ui.playground.typed.sketch import Sketch
-from pdeid.ui.playground.typed.work import Crew
 
 MOST_TEXT, MOST_VALUES = 400, 50
 SMALLEST, LARGEST = 1e-12, 1e12
@@ -80,8 +81,8 @@ class TypedState(QuizState):
     def refresh(self) -> None:
         if self.typed:
             sketch = self.sketch
-            self.names_job.start(partial(self._crew.read, sketch.equation), key=sketch.equation)
-            self.movie_job.start(partial(self._crew.shoot, sketch), key=sketch)
+            self.names_job.start(partial(work.read, self._crew, sketch.equation), key=sketch.equation)
+            self.movie_job.start(partial(work.shoot, self._crew, sketch), key=sketch)
         else:
             self.names_job.outdate()
         self._refresh_fits()
@@ -89,11 +90,13 @@ class TypedState(QuizState):
     def _refresh_fits(self) -> None:
         shot = self.shot if self.typed and self.shot and self.shot.sketch == self.sketch else None
         if shot and self.trial.strip() and self.mode == "any":
-            self.trial_job.start(partial(self._crew.attempt, self.trial, shot), key=(shot.sketch, self.trial))
+            self.trial_job.start(
+                partial(work.attempt, self._crew, self.trial, shot), key=(shot.sketch, self.trial)
+            )
         else:
             self.trial_job.outdate()
         if shot:
-            self.verdict_job.start(partial(self._crew.judge, shot), key=shot.sketch)
+            self.verdict_job.start(partial(work.judge, self._crew, shot), key=shot.sketch)
         else:
             self.verdict_job.outdate()
 

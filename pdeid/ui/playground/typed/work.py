@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
-from threading import Semaphore
 from typing import Any
 
 import xarray as xr
@@ -12,18 +11,17 @@ import xarray as xr
 from pdeid.cache import shared
 from pdeid.errors import InputError
 from pdeid.threads import Progress
+from pdeid.ui.crew import Crew
 from pdeid.ui.jobs import Updates
 from pdeid.ui.player import movie
-from pdeid.ui.playground.typed.rediscovery import rediscovered, rehearse
+from pdeid.ui.playground.typed.rediscovery import rediscovered
 from pdeid.ui.playground.typed.sketch import Film, Sketch, filmed, names_in
 from pdeid.ui.playground.typed.trial import attempted
 from pdeid.ui.playground.work import colours
-from pdeid.ui.workers import Call, Workers
+from pdeid.ui.workers import Call
 
 READING_SECONDS, SECONDS = 1, 10
 KEPT_BYTES = 60_000_000
-
-_workers = Workers(rehearse)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,49 +31,45 @@ class Shot:
     movies: dict[str, dict[str, Any]]  # By field.
 
 
-class Crew:
-    """One page's use of the workers. It has two at most, so that there is always one for the others."""
-
-    def __init__(self) -> None:
-        self._turns = Semaphore(2)
-
-    def read(self, equation: str, progress: Progress) -> Updates:
-        return {"names": self._run(equation, partial(names_in, equation), READING_SECONDS, progress)}
-
-    def shoot(self, sketch: Sketch, progress: Progress) -> Updates:
-        try:
-            self.read(sketch.equation, progress)
-            film = self._run(sketch, partial(filmed, sketch), SECONDS, progress)
-        except InputError as error:
-            raise _in_one_line(error) from None
-        movies = {str(name): _packed(one) for name, one in film.u.items()}
-        return {"shot": Shot(sketch, film, movies)}
-
-    def judge(self, shot: Shot, progress: Progress) -> Updates:
-        call = partial(rediscovered, shot.sketch, shot.film)
-        return {"rediscovery": self._run((shot.sketch,), call, SECONDS, progress)}
-
-    def attempt(self, equation: str, shot: Shot, progress: Progress) -> Updates:
-        try:
-            call = partial(attempted, equation, shot.film.u)
-            return {"attempt": self._run((shot.sketch, equation), call, SECONDS, progress)}
-        except InputError as error:
-            raise _in_one_line(error) from None
-
-    def _run(self, key: Hashable, call: Call, seconds: float, progress: Progress) -> Any:
-        with self._turns:
-            progress(0)  # The settings may have moved on during the wait.
-            value, refusal = _outcome(key, call, seconds, progress)
-        if refusal:
-            raise InputError(refusal)
-        return value
+def read(crew: Crew, equation: str, progress: Progress) -> Updates:
+    return {"names": _run(equation, crew, partial(names_in, equation), READING_SECONDS, progress)}
 
 
-@shared(most=KEPT_BYTES, size=lambda kept: 10_000 + len(pickle.dumps(kept)), key=lambda key, *_: key)
-def _outcome(key: Hashable, call: Call, seconds: float, progress: Progress) -> tuple[Any, str]:
+def shoot(crew: Crew, sketch: Sketch, progress: Progress) -> Updates:
+    try:
+        read(crew, sketch.equation, progress)
+        film = _run(sketch, crew, partial(filmed, sketch), SECONDS, progress)
+    except InputError as error:
+        raise _in_one_line(error) from None
+    movies = {str(name): _packed(one) for name, one in film.u.items()}
+    return {"shot": Shot(sketch, film, movies)}
+
+
+def judge(crew: Crew, shot: Shot, progress: Progress) -> Updates:
+    call = partial(rediscovered, shot.sketch, shot.film)
+    return {"rediscovery": _run((shot.sketch,), crew, call, SECONDS, progress)}
+
+
+def attempt(crew: Crew, equation: str, shot: Shot, progress: Progress) -> Updates:
+    try:
+        call = partial(attempted, equation, shot.film.u)
+        return {"attempt": _run((shot.sketch, equation), crew, call, SECONDS, progress)}
+    except InputError as error:
+        raise _in_one_line(error) from None
+
+
+def _run(key: Hashable, crew: Crew, call: Call, seconds: float, progress: Progress) -> Any:
+    value, refusal = _outcome(key, partial(crew.run, call, seconds, progress))
+    if refusal:
+        raise InputError(refusal)
+    return value
+
+
+@shared(most=KEPT_BYTES, size=lambda kept: 10_000 + len(pickle.dumps(kept)), key=lambda key, _: key)
+def _outcome(key: Hashable, run: Call) -> tuple[Any, str]:
     """A refusal is kept too, so a class that opens one costly link spends its budget once."""
     try:
-        return _workers.run(call, seconds, partial(progress, 0)), ""
+        return run(), ""
     except InputError as error:
         return None, str(error)
 
