@@ -1,5 +1,6 @@
 """The one thread pool. Kernels are serial and release the GIL; all parallel work goes through here."""
 
+import heapq
 import itertools
 import math
 import os
@@ -9,7 +10,6 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
-from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -22,16 +22,18 @@ Progress = Callable[[float], None]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+_Entry = tuple[int, int, Future, Callable[[], Any]]  # A level, a ticket, and a task with its future.
 _priority = ContextVar("priority", default=0)
 _on_worker = ContextVar("on_worker", default=False)
 
 
 @contextmanager
 def background(level: int = 1) -> Iterator[None]:
-    """Pool work started in this block waits while there is work of a lower level; the default level is 0."""
+    """Pool work started in this block waits for work and blocks of a lower level; the default level is 0."""
     token = _priority.set(level)
     try:
-        yield
+        with pool.holding_back(level):
+            yield
     finally:
         _priority.reset(token)
 
@@ -43,10 +45,14 @@ class _PriorityPool(Executor):
 
     def __init__(self) -> None:
         self._tickets = itertools.count()
+        # Whether the thread of this number may start a background task. A no must take a moment.
+        self.has_time: Callable[[int], bool] = lambda _: True
         self.reset()
 
     def reset(self) -> None:
-        self._queue: PriorityQueue[tuple[int, int, Future, Callable[[], Any]]] = PriorityQueue()
+        self._queue: list[_Entry] = []  # A heap.
+        self._levels: list[int] = []  # Of the open blocks.
+        self._changed = threading.Condition()
         self._workers = itertools.count()
 
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
@@ -54,15 +60,43 @@ class _PriorityPool(Executor):
         if _on_worker.get():  # A worker that waited for other workers could wait for ever.
             self._run(future, lambda: fn(*args, **kwargs))
             return future
-        if next(self._workers) < CORES:
-            threading.Thread(target=self._work, name="pdeid", daemon=True).start()
-        self._queue.put((_priority.get(), next(self._tickets), future, lambda: fn(*args, **kwargs)))
+        if (number := next(self._workers)) < CORES:
+            threading.Thread(target=self._work, args=[number], name="pdeid", daemon=True).start()
+        self._put((_priority.get(), next(self._tickets), future, lambda: fn(*args, **kwargs)))
         return future
 
-    def _work(self) -> None:
+    @contextmanager
+    def holding_back(self, level: int) -> Iterator[None]:
+        """Higher levels wait. In each pause between two maps they would else take every thread."""
+        levels = self._levels
+        levels.append(level)
+        try:
+            yield
+        finally:
+            with self._changed:
+                levels.remove(level)
+                self._changed.notify_all()
+
+    def _put(self, entry: _Entry) -> None:
+        with self._changed:
+            heapq.heappush(self._queue, entry)
+            self._changed.notify()
+
+    def _work(self, number: int) -> None:
         _on_worker.set(True)
         while True:
-            self._run(*self._queue.get()[2:])
+            self._take(number)
+
+    def _take(self, number: int) -> None:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._queue and self._queue[0][0] <= min(self._levels, default=math.inf)
+            )
+            level, _, future, task = entry = heapq.heappop(self._queue)
+        if level <= 0 or future.cancelled() or self.has_time(number):
+            self._run(future, task)
+        else:
+            self._put(entry)
 
     @staticmethod
     def _run(future: Future, task: Callable[[], Any]) -> None:

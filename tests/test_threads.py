@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import wait
 
 import pytest
 
@@ -21,6 +22,14 @@ def test_first_results_go_ahead_of_background_work():
     for gate in gates:
         gate.set()
     assert order == ["first result", "refinement"]
+
+
+def test_background_work_also_waits_between_a_first_results_maps():
+    with background(0):
+        with background():
+            late = pool.submit(abs, -1)
+        assert thread_map(abs, [-2]) == [2] and wait([late], 0.2).not_done
+    assert late.result(60) == 1
 
 
 def test_progress_cancels_by_raising():

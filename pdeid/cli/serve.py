@@ -14,6 +14,9 @@ from pdeid.checks import whole
 
 WEB = Path(__file__).parents[1] / "ui" / "web"
 M_ARENA_MAX = -8  # From glibc's malloc.h
+# New objects between collections. With Python's few hundred, the scraps of a drawing outlive several, and so
+# bring on full collections, which stop the server for 30 ms for each open page.
+YOUNG_OBJECTS = 50_000
 # The user's own options come after these, and so override them.
 DEFAULTS = (
     "--address=127.0.0.1",
@@ -40,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     threadpool_limits(1, "blas")  # The visitors' jobs already fill the cores.
     gc.freeze()  # Else each collection stops the server to go through the libraries' own objects.
+    gc.set_threshold(YOUNG_OBJECTS)
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # Only the main thread's heap can be handed back whole.
         threading.Thread(target=_hand_back_memory, daemon=True).start()

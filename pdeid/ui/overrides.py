@@ -12,6 +12,8 @@ from typing import Any
 
 import panel as pn
 import param
+from bokeh.core.has_props import HasProps
+from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.models import ImportedStyleSheet
 from panel.custom import JSComponent
 from panel.io import document as writer
@@ -127,6 +129,21 @@ def _write_until_closed(connection: Any, events: Any = None, msg: Any = None) ->
             writes.append(socket.write_message(part, binary=not isinstance(part, str)))
     return [asyncio.gather(*writes, return_exceptions=True)]
 
+
+def _remembered_default(descriptor: PropertyDescriptor, model: HasProps) -> Any:
+    """Bokeh works out and validates a default whenever it is read, which is a quarter of building a page."""
+    key, themed = (type(model), descriptor), descriptor.name in vars(model).get("__themed_values__", ())
+    if key in _defaults and not themed:
+        return _defaults[key]
+    default = BOKEHS_DEFAULT(descriptor, model)
+    if not (themed or descriptor.name in model._unstable_default_values or isinstance(default, list | dict)):
+        _defaults[key] = default
+    return default
+
+
+_defaults: dict[tuple[type, PropertyDescriptor], Any] = {}
+BOKEHS_DEFAULT = PropertyDescriptor._get_default
+PropertyDescriptor._get_default = _remembered_default  # type: ignore[method-assign, assignment]
 
 _OURS = {"_dispatch_msgs": _dispatch_queued, "dispatch_tornado": _write_until_closed}
 PANELS_OWN = {name: getattr(writer, name) for name in _OURS}

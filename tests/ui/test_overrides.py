@@ -8,8 +8,9 @@ from unittest.mock import Mock
 import holoviews as hv
 import panel as pn
 import pytest
+from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.document import Document
-from bokeh.models import ImportedStyleSheet
+from bokeh.models import Div, ImportedStyleSheet
 from bokeh.protocol import Protocol
 from panel.custom import Child, JSComponent
 from panel.io import document as writer
@@ -20,7 +21,7 @@ from tornado.iostream import IOStream
 from tornado.websocket import WebSocketHandler, WebSocketProtocol13, _WebSocketParams
 
 from pdeid.plots.style import frame
-from pdeid.ui.overrides import PANELS_OWN, Container, Root, Select, one_model_walk
+from pdeid.ui.overrides import BOKEHS_DEFAULT, PANELS_OWN, Container, Root, Select, one_model_walk
 from tests.ui.library import in_own_thread
 
 both = pytest.mark.parametrize("ours", [True, False], ids=["ours", "still needed"])
@@ -179,6 +180,18 @@ def test_an_update_leaves_the_legend_in_its_place(ours):
     pipe.send(2)
     assert plot.state.renderers[0].data_source.data["y"][-1] == 2
     assert (not moves) == ours
+
+
+@both
+def test_a_default_is_worked_out_once_unless_it_is_a_themes_or_can_change(ours, monkeypatch):
+    if not ours:
+        monkeypatch.setattr(PropertyDescriptor, "_get_default", BOKEHS_DEFAULT)
+    first, second = Div(), Div()
+    first.css_classes.append("own")
+    first.apply_theme({"text": "themed"})
+    assert (second.text, first.text, second.css_classes) == ("", "themed", [])
+    monkeypatch.setattr(PropertyDescriptor, "instance_default", lambda *_: "again")
+    assert (second.text == "") == ours
 
 
 def test_panel_still_gives_up_on_a_late_kernel():
