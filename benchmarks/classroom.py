@@ -13,7 +13,6 @@ import itertools
 import json
 import random
 import sys
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -26,11 +25,12 @@ import psutil
 import xarray as xr
 
 from benchmarks.bokeh_visitor import BokehVisitor
-from benchmarks.dashboard import MATRIX, rest, timed_page, waited
+from benchmarks.dashboard import MATRIX
+from benchmarks.stopwatch import fresh_server, opened, rest, timed_page, waited, watch
 from benchmarks.timing import row
 from pdeid.equations import EQUATIONS
 from pdeid.ui.workers import IDLE_SECONDS
-from testbed.driving import card, chromium, serving
+from testbed.driving import card, chromium
 
 BROWSERS = 2
 PAUSE = 10  # Seconds between one visitor's changes.
@@ -97,9 +97,10 @@ def check(link, message, own):
 
 def in_browser(url, number, start, seconds):
     """The seconds that each change took, as (label, seconds)."""
-    with chromium() as browser:
-        visitor, _ = timed_page(browser, url)
-        page, waits = visitor.page, []
+    with chromium() as browser, timed_page(browser, url) as page:
+        opened(page)
+        watch(page, MATRIX)
+        waits = []
         for moment, label, value, own in schedule(number, start, seconds):
             page.wait_for_timeout(1000 * max(0, moment - time.time()))
             page.evaluate(SET_WIDGET, [label, value])
@@ -110,7 +111,6 @@ def in_browser(url, number, start, seconds):
                 own,
             )
         page.wait_for_timeout(1000 * max(0, start + seconds - time.time()))
-        assert not visitor.faults, visitor.faults
         return waits
 
 
@@ -177,9 +177,9 @@ def main():
     parser.add_argument("--seconds", type=int, default=300, choices=range(PAUSE, 901), metavar="10..900")
     options = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder) / "log") as server:
-        with chromium() as browser:  # The lecturer has opened the page before the class.
-            timed_page(browser, server.url)
+    with fresh_server() as server:
+        with chromium() as browser, timed_page(browser, server.url) as page:  # The lecturer comes first.
+            opened(page)
             rest(server)
         before = peak = memory_of(server)
         start = time.time() + options.visitors * ARRIVAL + 10

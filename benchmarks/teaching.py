@@ -4,16 +4,14 @@ python -m benchmarks.teaching
 """
 
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import STOPWATCH, rest, waited
+from benchmarks.stopwatch import lone_page, report, waited, watch
 from benchmarks.timing import row
 from pdeid.ui.playground.typed.presets import PRESETS
-from testbed.driving import PATIENCE, Visitor, card, chromium, serving, settled, slider
+from testbed.driving import PATIENCE, settled, slider
 
 MOVIE, VERDICT, TERMS = "Movie", "Verdict", "Term probabilities"
 REPEATS = 7
@@ -21,8 +19,7 @@ REPEATS = 7
 
 def playground(page):
     settled(page)
-    for title in (VERDICT, TERMS):
-        card(page, title).evaluate("card => watchCard(card)")
+    watch(page, VERDICT, TERMS)
     for scene, preset in (
         ("Double slit", "5 wave"),
         ("Pond", "1 diffusion"),
@@ -39,16 +36,14 @@ def playground(page):
             page.wait_for_timeout(300)
         jobs = {"movie and verdict": "0.3 s", "feature panels": ""}
         for (job, target), times in zip(jobs.items(), zip(*waits, strict=True), strict=True):
-            measured = f"{statistics.median(times):.2f} s, at worst {max(times):.2f} s"
-            row(f"Playground slider → {job} ({scene.lower()}, {preset[2:]})", measured, target)
+            report(f"Playground slider → {job} ({scene.lower()}, {preset[2:]})", times, target)
 
 
 def typed(page):
     """Each press gives values that the server has not seen, so nothing comes from a cache."""
     page.get_by_role("button", name="Any equation").click()
     expect(page.locator("[data-figure=rediscovery]")).to_be_visible(timeout=1000 * PATIENCE)
-    for title in (MOVIE, VERDICT):
-        card(page, title).evaluate("card => watchCard(card)")
+    watch(page, MOVIE, VERDICT)
     for name, preset in PRESETS.items():
         page.get_by_role("button", name=name).click()
         page.wait_for_timeout(1000)
@@ -80,19 +75,10 @@ def contest(page):
 
 
 def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder) / "log") as server,
-        chromium() as browser,
-    ):
-        visitor = Visitor(browser, offline=False)
-        visitor.page.add_init_script(STOPWATCH)
-        visitor.open(server.url + "?tab=playground")
-        rest(server)
-        playground(visitor.page)
-        typed(visitor.page)
-        contest(visitor.page)
-        assert not visitor.faults, visitor.faults
+    with lone_page("playground") as page:
+        playground(page)
+        typed(page)
+        contest(page)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 python -m benchmarks.workbench
 """
 
-import statistics
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,10 +11,10 @@ import numpy as np
 import xarray as xr
 from playwright.sync_api import expect
 
-from benchmarks.dashboard import STOPWATCH, rest, waited
+from benchmarks.stopwatch import lone_page, report, waited, watch
 from benchmarks.timing import row, timed
 from pdeid.examples import EXAMPLES
-from testbed.driving import PATIENCE, Visitor, card, chromium, download, drop, serving, settled
+from testbed.driving import PATIENCE, card, download, drop, settled
 
 REPEATS = 7
 NEW_EXAMPLES = ("cooling.nc", "defect.nc", "kymograph.tif", "pattern.nc")
@@ -36,10 +35,6 @@ def write_field(path):
     xr.DataArray(u, {"t": t[:, 0, 0], "y": y[0, :, 0], "x": x[0, 0]}, name="u").to_netcdf(path)
 
 
-def report(job, times, target=""):
-    row(job, f"{statistics.median(times):.2f} s, at worst {max(times):.2f} s", target)
-
-
 def answered(page, control, *names):
     """Press Enter on a control, and wait until all that follows from it is over."""
     control.press("Enter")
@@ -49,8 +44,7 @@ def answered(page, control, *names):
 
 
 def refits(page):
-    for title in ("Verdict", "Replay"):
-        card(page, title).evaluate("card => watchCard(card)")
+    watch(page, "Verdict", "Replay")
     page.get_by_label("Typeset equation").evaluate(TYPESET)
     button = partial(page.get_by_role, "button", exact=True)
     box, both = page.get_by_label("Equation", exact=True), ("Verdict first", "Replay first")
@@ -81,16 +75,7 @@ def show_example(page, name):
 
 
 def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        serving(Path(folder) / "log") as server,
-        chromium() as browser,
-    ):
-        visitor = Visitor(browser, offline=False)
-        page = visitor.page
-        page.add_init_script(STOPWATCH)
-        visitor.open(server.url + "?tab=your_data")
-        rest(server)
+    with tempfile.TemporaryDirectory() as folder, lone_page("your_data") as page:
         write_field(path := Path(folder) / "drops.nc")
         drop(page, path)
         expect(card(page, "Verdict")).to_contain_text("linear reaction", timeout=1000 * PATIENCE)
@@ -104,7 +89,6 @@ def main():
         for name in NEW_EXAMPLES:
             row(f"Your data: {name} made and searched", f"{timed(partial(show_example, page, name)):.1f} s")
             settled(page)
-        assert not visitor.faults, visitor.faults
 
 
 if __name__ == "__main__":
