@@ -14,6 +14,13 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 120  # seconds
 PDEID = [sys.executable, "-c", "import sys, pdeid.cli; sys.exit(pdeid.cli.main())"]
+# Even headless, each window draws its address bar as pages of its own, for two seconds of CPU. This list
+# replaces Playwright's, and so repeats its entries that keep the browser predictable and off the network.
+UNNEEDED = (
+    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,HttpsUpgrades,"
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch"
+)
 
 
 class Server(NamedTuple):
@@ -52,7 +59,8 @@ def _listening(port):
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "The browser tests need Chromium on PATH."
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    options = {"executable_path": program, "args": ["--disable-gpu", f"--disable-features={UNNEEDED}"]}
+    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
         yield browser
 
 

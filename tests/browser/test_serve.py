@@ -15,11 +15,6 @@ from tests.ui.library import library_result
 APP = Path(__file__).parents[2] / "app.py"
 
 
-def test_the_server_listens_on_loopback_alone(server):
-    sockets = psutil.Process(server.pid).net_connections()
-    assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-
-
 def test_a_page_behind_the_login_outlasts_a_server_that_hangs_and_stops(browser, tmp_path):
     login = os.environ | {"PANEL_BASIC_AUTH": "Physics101", "PANEL_COOKIE_SECRET": "only-for-this-test"}
     page = (visitor := Visitor(browser)).page

@@ -1,5 +1,6 @@
 """Links, themes, the keyboard and the movie player, in a real browser."""
 
+import psutil
 from playwright.sync_api import expect
 
 from testbed.driving import card, eventually, settled, slider
@@ -52,3 +53,8 @@ def test_the_movie_plays_with_no_word_from_the_server(visit):
     frame.press("End")
     expect(sample.get_by_role("status")).to_contain_text("t = 0.0499")
     expect(sample.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    sockets = psutil.Process(server.pid).net_connections()
+    assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
