@@ -114,6 +114,8 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
         return None
     if not other.is_lawful or any("diffusion" not in one.reported for one in (other, *verdicts[name].fits)):
         return None  # The scale has flattened all but one patch, which has one rate under any law.
+    if best.holds and other.most_misfit > max(3 * best.most_misfit, tolerances.CLOSE_MISFIT):
+        return None  # The scale has only raised the noise until it hides the misfit.
     if "u_tt" in other.reported and varying_in_time(best):  # A law of first order does as well.
         return None
     if beyond := other.reported - linear:

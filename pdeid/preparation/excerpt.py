@@ -10,6 +10,7 @@ import xarray as xr
 from pdeid import fields
 from pdeid.errors import InputError
 from pdeid.preparation.faults import is_small, mended, mended_values
+from pdeid.preparation.faults.spikes import without_spikes
 from pdeid.preparation.floor import floor_of
 from pdeid.preparation.streaming import (
     BLOCK_VALUES,
@@ -89,6 +90,8 @@ def excerpt(
         for axis, along, span, size in zip(axes, points, reader.spans, reader.sizes, strict=True)
     }
     values, later_faults = (values, []) if small else mended_values(values, kept)
+    for pair, own in covariances.items() if later_faults else ():  # A spike swells its block's variance too.
+        covariances[pair], _ = without_spikes(own, kept) or (own, "")
     quanta = {name: quantum(first) for name, (first, _) in looks.items()}
     return Excerpt(
         values,

@@ -87,6 +87,11 @@ def test_a_rescaled_model_replays_the_rescaled_data():
     assert float(model.replay().error) < 0.1
 
 
+def test_a_scale_that_only_raises_the_noise_does_not_replace_a_law_that_holds():
+    trial = Trial.of("noise clipped at zero", 1015)
+    assert trial.has_true_terms(trial.identified().model)
+
+
 def test_counts_of_a_drop_with_a_front_are_not_clipped():
     scene, u = recorded(scenes.porous, effects.photons(10))
     found = pdeid.identify(u)
