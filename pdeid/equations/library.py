@@ -47,6 +47,7 @@ class Library:
     """For the equation of one `field`. `others` are the fields and known inputs beside it.
 
     A field is `offset` if zero lies far outside its values. Its powers then come with all the lower ones.
+    `extra` are the user's terms. Any groups in `only` replace all others.
     """
 
     field: str
@@ -54,6 +55,7 @@ class Library:
     others: tuple[str, ...] = ()
     offset: frozenset[str] = frozenset()
     extra: tuple[str, ...] = ()
+    only: tuple[Group, ...] = ()
 
     @property
     def groups(self) -> dict[str, Group]:
@@ -72,7 +74,7 @@ def _expression(text: str, axes: str, variables: tuple[str, ...]) -> Expression:
 @lru_cache(maxsize=64)
 def _groups(library: Library) -> dict[str, Group]:
     kinds = (_linear, _reactions, _nonlinear_transport, _couplings, _extra)
-    return {group.key: group for kind in kinds for group in kind(library)}
+    return {group.key: group for group in library.only or (one for kind in kinds for one in kind(library))}
 
 
 def _linear(library: Library) -> Iterator[Group]:

@@ -140,7 +140,7 @@ class Candidate(Fitted):
         hidden = {
             key
             for key in self.catalogue.free(self.choice)
-            if self.could_be_a_solvers(key, self.balance.size(key))
+            if self.could_be_a_solvers(key, self._net_size(key))
         }
         if {"u_tt", "diffusion"} <= self.choice:
             numbers = {name: abs(value) for name, (value, _) in self.balance.numbers().items()}
@@ -152,6 +152,13 @@ class Candidate(Fitted):
             elif numbers.get("d", 0) * movie.steps["t"] * tolerances.LEAST_INERTIA > 1:
                 hidden |= {"u_tt", "viscosity"}
         return self.choice - hidden if self.catalogue.is_primitive(self.choice - hidden) else self.choice
+
+    def _net_size(self, key: str) -> float:
+        """A solver's errors can cancel ∇⁴u, since the two together are a derivative of the law itself."""
+        size, solution = self.balance.size(key), self.solution
+        if key != "fourth":
+            return size
+        return min(size, float(np.sqrt(solution.signal_in(self.balance.of([key]) + solution.of_solver))))
 
     @cached_property
     def lead(self) -> str:

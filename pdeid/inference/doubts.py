@@ -7,18 +7,12 @@ from pdeid.inference.adequacy import where_it_misfits
 from pdeid.inference.candidate import Candidate
 from pdeid.inference.catalogue import EIGHT, is_steady
 from pdeid.inference.selection import Search
-from pdeid.inference.witnesses import needs_higher_powers, varying_in_time
 from pdeid.preparation.noise import has_a_jump
 
 
 def rejection(fit: Candidate) -> str:
     """Why it does not hold, if it does not."""
     movie = fit.solution.problem.forms[0].movie
-    if coefficient := varying_in_time(fit):
-        return (
-            f"A linear law fits at least as well if {coefficient} varies in time. "
-            "To measure that, fit a function such as k(t)."
-        )
     if fit.holds and not fit.is_lawful:
         return (
             "What fits best is an equation that could not be solved, as when a field has one pattern or "
@@ -53,12 +47,6 @@ def untested(search: Search) -> str:
         )
     if _leaves_out_time(fit):
         return "The field changes, and this equation does not say how; a longer movie would settle it."
-    if needs_higher_powers(fit):
-        name = fit.catalogue.library.field
-        return (
-            "Higher powers than the library's are needed too, so this polynomial only approximates the law; "
-            f"fit a curve f({name}), or pass the form that you suspect in `terms`."
-        )
     if _only_decays(fit):
         return (
             "The field only decays, and so many terms can mimic any law of decay; "

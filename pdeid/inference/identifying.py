@@ -22,7 +22,6 @@ from pdeid.inference.result import Identification, OneOfEight
 from pdeid.inference.reuse import prepared
 from pdeid.inference.steadying import in_turns
 from pdeid.inference.verdict import Verdict, decide
-from pdeid.inference.witnesses import varying_in_time
 from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting
 from pdeid.threads import serial_blas
@@ -100,7 +99,7 @@ def _noted(measurement: Measurement, verdicts: dict[str, Verdict]) -> Measuremen
 
 def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -> Identification | None:
     """The linear law that holds after a change of scale, if one holds as well as what the data gave."""
-    name, best = next((name, own.best) for name, own in verdicts.items())
+    name, best, witness = next((name, own.best, own.witness) for name, own in verdicts.items())
     linear = LINEAR | {name}
     users_own = best.holds and any(key.startswith("own ") for key in best.reported)
     misfit = best.misfit if best.choice <= linear else best.most_misfit
@@ -114,9 +113,7 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
         return None
     if not other.is_lawful or any("diffusion" not in one.reported for one in (other, *verdicts[name].fits)):
         return None  # The scale has flattened all but one patch, which has one rate under any law.
-    if best.holds and other.most_misfit > max(3 * best.most_misfit, tolerances.CLOSE_MISFIT):
-        return None  # The scale has only raised the noise until it hides the misfit.
-    if "u_tt" in other.reported and varying_in_time(best):  # A law of first order does as well.
+    if witness and "u_tt" in other.reported - witness.choice:  # A law of first order does as well.
         return None
     if beyond := other.reported - linear:
         if max(map(other.balance.size, beyond)) > tolerances.SLIGHT * other.solution.largest:

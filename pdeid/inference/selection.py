@@ -169,6 +169,7 @@ class Search:
             hopeful = (
                 not best.is_lawful
                 or other.solution.excess < best.excess
+                or follows_from(best, other)
                 or is_ahead(other, best, -best.price)
             )
             if hopeful and (pruned := self._pruned(other)) and pruned is not best and is_better(pruned, best):

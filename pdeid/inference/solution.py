@@ -45,10 +45,13 @@ class Solution:
         )
 
     @cached_property
+    def of_solver(self) -> np.ndarray:
+        """The coefficients that were put down to a solver."""
+        return self.problem.errors @ (self.errors * ~self.problem.instrumental)
+
+    @cached_property
     def solver_error(self) -> float:
-        """The size of what was put down to a solver."""
-        added = self.problem.errors @ (self.errors * ~self.problem.instrumental)
-        return float(np.sqrt(self.signal_in(added)))
+        return float(np.sqrt(self.signal_in(self.of_solver)))
 
     @cached_property
     def possible_error(self) -> float:

@@ -11,12 +11,16 @@ from pdeid.inference.catalogue import EIGHT
 from pdeid.inference.evidence import Evidence, evidence_for, is_open
 from pdeid.inference.examination import without_rims
 from pdeid.inference.selection import Search
+from pdeid.inference.witnesses import witness_against
 from pdeid.weak_form.system import WeakForm
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one field. `fits` are the equations that hold, best first; `doubt` says why none is singled out."""
+    """On one field. `fits` are the equations that hold, best first; `doubt` says why none is singled out.
+
+    A `witness` is an equation beyond the library that does as well as the best.
+    """
 
     search: Search
     best: Candidate
@@ -24,6 +28,7 @@ class Verdict:
     doubt: str = ""
     evidence: dict[str, Evidence] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    witness: Candidate | None = None
 
 
 def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
@@ -34,17 +39,20 @@ def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
     if (misfits or _has_terms_that_edges_cause(best)) and (inner_forms := without_rims(forms)):
         anew = (misfits and not (best.is_one_of_eight and best.holds)) or "viscosity" in best.choice
         inner = Search(inner_forms, library, None if anew else best)
-        beyond = [one.chosen for one in (best, inner.best) if one.holds]
-        if len(beyond) == 2 and beyond[0] - beyond[1] and beyond[1] - beyond[0]:
+        lost = _surely_gone(inner.best, best)
+        swapped = best.chosen - inner.best.chosen and inner.best.chosen - best.chosen
+        if best.holds and inner.best.holds and (swapped or 0 < sum(lost) < len(lost)):
             doubt = "Different equations fit with and without the edges, so neither is the law."
             return Verdict(whole, best, doubt=doubt)
-        if _is_rid_of(inner.best, best):
+        if _is_rid_of(inner.best, best, lost):
             return _judged(inner, ("The edges fit far worse than the rest, and were left out.",))
     return _judged(whole, ())
 
 
 def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
     best = search.best
+    if against := witness_against(best):
+        return Verdict(search, best, doubt=against[0], notes=notes, witness=against[1])
     if doubt := doubts.rejection(best):
         return Verdict(search, best, doubt=doubt, notes=notes)
     notes += tuple(
@@ -100,8 +108,8 @@ def _has_terms_that_edges_cause(fit: Candidate) -> bool:
     )
 
 
-def _is_rid_of(inner: Candidate, whole: Candidate) -> bool:
-    """Whether a misfit or a term is surely gone without the edges, and not just lost in the noise."""
+def _surely_gone(inner: Candidate, whole: Candidate) -> list[bool]:
+    """For each group that is lost without the edges: whether it is gone, and not just lost in the noise."""
 
     def is_gone(key: str) -> bool:
         if inner.lead not in whole.numbers:
@@ -110,8 +118,13 @@ def _is_rid_of(inner: Candidate, whole: Candidate) -> bool:
         names = (slot.name for slot in whole.catalogue.groups[key].slots)
         return any(abs(after[name][0] - before[name][0]) > 2 * after[name][1] for name in names)
 
+    return [*map(is_gone, whole.catalogue.free(whole.reported - inner.choice))]
+
+
+def _is_rid_of(inner: Candidate, whole: Candidate, lost: list[bool]) -> bool:
+    """Whether a misfit or a term is surely gone without the edges."""
     if inner.solution.largest < tolerances.LEAST_INSIDE * whole.solution.largest:
         return False
-    if lost := whole.catalogue.free(whole.reported - inner.choice):
-        return inner.holds and (not whole.holds or all(map(is_gone, lost)))
+    if lost:
+        return inner.holds and (not whole.holds or all(lost))
     return inner.misfit < whole.misfit / 2 or (inner.holds and inner.reported < whole.reported)

@@ -5,7 +5,7 @@
 whether to try the `kinds` of map, and `search` tries them. They load on first use, as SciPy is slow to.
 """
 
-from pdeid.inference.maps.suspicion import hints_at_a_source, is_doubtful
+from pdeid.inference.maps.suspicion import calls_for_a_map
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.verdict import Verdict
@@ -17,7 +17,7 @@ def mapped(verdict: Verdict, measurement: Measurement) -> tuple[Model, str] | No
     verdict: on the constant equations.
     measurement: the data that it was reached on.
     """
-    if len(measurement.names) > 1 or not (is_doubtful(verdict.best) or hints_at_a_source(verdict)):
+    if len(measurement.names) > 1 or not calls_for_a_map(verdict):
         return None
     from pdeid.inference.maps.search import MapSearch
 

@@ -53,7 +53,7 @@ class MapSearch:
         return None
 
     def _holds(self, trial: Trial, slack: float = 1) -> bool:
-        most = min(MOST_MISFIT, OF_TESTED * self.trials.tested_share)
+        most = min(MOST_MISFIT / (1 + (trial.guess.kind == FLOW)), OF_TESTED * self.trials.tested_share)
         if self.best.is_lawful and not may_mimic(self.best):
             most = min(most, OF_CONSTANT * self.best.misfit)
         return trial.fit.misfit <= slack * most and trial.is_lawful
@@ -135,5 +135,6 @@ class MapSearch:
 
 
 def _is_telling(trial: Trial) -> bool:
-    """A decay and a map together can mimic many a law, so the noise may then hide less."""
-    return trial.fit.hidden_misfit < MOST_HIDDEN / (3 if "decay" in trial.needed else 1)
+    """A flow or a source mimics any law for a while, and with a decay for longer. So less may be hidden."""
+    freedom = 3 if "decay" in trial.needed else 1 if trial.guess.kind == COEFFICIENT else 2
+    return trial.fit.hidden_misfit < MOST_HIDDEN / freedom

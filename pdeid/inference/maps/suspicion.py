@@ -13,6 +13,13 @@ SURPRISE = 3.0  # standard deviations
 EXPLAINED = 0.8  # of what is surely not noise
 
 
+def calls_for_a_map(verdict: Verdict) -> bool:
+    """Not if a law beyond the library explains the field with a few numbers."""
+    if verdict.witness and verdict.witness.misfit < CLEAR_MISFIT:
+        return False
+    return is_doubtful(verdict.best) or _hints_at_a_source(verdict)
+
+
 def is_doubtful(best: Candidate) -> bool:
     # On a coarse grid, the sampling's own error leaves more.
     clear = max(CLEAR_MISFIT, best.solution.possible_error / best.solution.largest * best.is_one_of_eight)
@@ -24,7 +31,7 @@ def may_mimic(best: Candidate) -> bool:
     return len(best.chosen) >= (2 if "viscosity" in best.reported else LONG)
 
 
-def hints_at_a_source(verdict: Verdict) -> bool:
+def _hints_at_a_source(verdict: Verdict) -> bool:
     """Whether diffusion leaves a steady pattern and little else, which the whole cost can hide."""
     best = verdict.best
     usual = {"convection", "1", verdict.search.catalogue.library.field}

@@ -18,7 +18,7 @@ from pdeid.inference.maps.suspicion import may_mimic
 from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.recovery.equation import Equation, Power
-from pdeid.inference.recovery.fitted import LEAST_MISFIT, Recovery
+from pdeid.inference.recovery.fitted import LEAST_MISFIT, SURE, Recovery
 from pdeid.inference.recovery.record import STEADY
 from pdeid.inference.recovery.spot import Spot
 from pdeid.inference.result import Identification
@@ -51,7 +51,8 @@ class Recovered:
         is_immobile = self._is_immobile(best.misfit if best.holds and not may_mimic(best) else 1)
         # Without immobile dye or a bleach in the record, a decay that the search found stands.
         plain = {"u_t", "diffusion", "1", *[u] * (self.forms[0].movie.set_off is not None)}
-        if not (is_immobile or (self.fades and self.fit.misfit <= LEAST_MISFIT and best.reported <= plain)):
+        only_fades = self.fades and self.fit.misfit <= LEAST_MISFIT and best.reported <= plain
+        if not (is_immobile or (only_fades and self._agrees_with(best, u))):
             return None
         # A fading too slight to report still counts in the intervals.
         text = f"{u}_t = c*lap({u})" + f" - k*{u}" * self.fades + " + s" + f"({space})" * is_immobile
@@ -109,6 +110,13 @@ class Recovered:
             f"{reach[0]:.3g}. Add + s({','.join(model.law.space)}) to the equation."
         )
         return replace(model, holds=False, reason=reason)
+
+    def _agrees_with(self, best: Candidate, u: str) -> bool:
+        """Whether the weak form allows its decay. That assumes nothing of the edges, which dye may cross."""
+        if "u_t" not in best.choice:
+            return True
+        (rate, error), (_, low, high) = best.extended(u).numbers("d")["r1"], self._decay
+        return bool(low - SURE * error < -rate < high + SURE * error)
 
     def _is_immobile(self, misfit: float) -> bool:
         """Beside a constant law that leaves this `misfit`. Immobile dye comes close to many another."""
