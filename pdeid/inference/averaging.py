@@ -76,6 +76,11 @@ class Averaged:
         free = self.likeliest.rank - 1
         return ways[:, :free].T * sizes / errors[:free, None]
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether neither noise nor an instrument counts in its errors."""
+        return self.solutions[0].is_clean and not self.solutions[0].problem.instrumental.any()
+
     def noise_in(self, sums: np.ndarray) -> tuple[np.ndarray, list[dict[str, np.ndarray]]]:
         """For some sums (sum, term) of the coefficients: the part of their covariance that `spread` puts down
         to noise, and how they really depend on each repeat's white noise (the sandwich estimator).

@@ -44,7 +44,7 @@ def discovered(
     ):
         written = [one.without(spare) for one in written]
         law = parse(text := "; ".join(one.text for one in written), measurement.axes, measurement.names)
-        estimation = Estimation(law, forms, sizes)
+        estimation = Estimation(law, forms, sizes, starts)
     estimate = estimate_of(estimation, misfit)
     for one, fit in zip(written, fits, strict=True) if sharp else ():
         estimate = _allowing_for_absent(estimate, one, variances_from_absent(fit))

@@ -83,14 +83,13 @@ class Estimation:
         model_error, gradients = inverse @ inverse.T, [dict[str, np.ndarray]() for _ in self.forms]
         cuts = np.cumsum([len(target.fitted.whitening) for target in self.targets])[:-1]
         for target, own in zip(self.targets, np.split(inverse, cuts, axis=1), strict=True):
-            if not own.size:
+            if not own.size or target.fitted.is_clean:
                 continue
-            nominal, repeats = target.fitted.noise_in(own @ target.fitted.whitening)
-            model_error -= nominal
+            nominal, repeats = target.fitted.noise_in(target.fitted.whitening)
+            model_error -= own @ nominal @ own.T
             for summed, repeat in zip(gradients, repeats, strict=True):
-                summed |= {
-                    name: summed[name] + one if name in summed else one for name, one in repeat.items()
-                }
+                for name, one in repeat.items():
+                    summed[name] = summed[name] + own @ one if name in summed else own @ one
         errors = np.sqrt(np.diag(inverse @ inverse.T)) + 1e-150
         powers, ways = np.linalg.eigh(model_error / np.outer(errors, errors))
         roots = [ways * np.sqrt(powers.clip(0)) * errors[:, None], self.identifiability.open_]

@@ -103,7 +103,11 @@ def _on_a_linear_scale(verdicts: dict[str, Verdict], measurement: Measurement) -
     linear = LINEAR | {name}
     users_own = best.holds and any(key.startswith("own ") for key in best.reported)
     misfit = best.misfit if best.choice <= linear else best.most_misfit
-    if users_own or (misfit < SLIGHTEST_MISFIT and not verdicts[name].doubt):
+    # A response adds |∇u|² to a law, which only nonlinear diffusion follows closely.
+    others = [key for key in best.reported - linear if not key.startswith("diffusion")]
+    rough = max(map(best.balance.size, others), default=0) / best.solution.largest * NEARLY
+    slightest = max(SLIGHTEST_MISFIT, rough * (len(others) == len(best.reported - linear)))
+    if users_own or (misfit < slightest and not verdicts[name].doubt):
         return None
     if not (rescaled := Rescaled.beside(best.solution, measurement, (2, 4))):
         return None

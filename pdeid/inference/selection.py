@@ -155,9 +155,15 @@ class Search:
 
     def _hopeful(self, choices: list[Choice], best: Candidate) -> list[Choice]:
         """Those whose rough misfit is small, or not many times what the best could have."""
+        if not best.is_lawful:
+            return choices
         own, *others = np.sqrt(self._proposals.residuals([best.choice, *choices]))
-        most = _most_beside(max(own, best.most_misfit)) if best.is_lawful else np.inf
-        return [choice for choice, misfit in zip(choices, others, strict=True) if misfit < most]
+        # A rough misfit is a share of the lead, which need not be the best's largest term.
+        of_lead = {self.catalogue.lead(best.choice): own}
+        own *= min(1, abs(best.balance.parts[0]) / best.solution.largest)
+        most = {lead: _most_beside(max(of_lead.get(lead, own), best.most_misfit)) for lead in LEADS}
+        each = zip(choices, others, strict=True)
+        return [choice for choice, misfit in each if misfit < most[self.catalogue.lead(choice)]]
 
     def _winner(self, best: Candidate, choices: Iterable[Choice]) -> Candidate:
         """Each equation challenges the best so far, without the groups that do not pay their way in it."""
@@ -181,11 +187,12 @@ class Search:
         bar = DOUBTFUL[fit.solution.excess > 0] * tolerances.PRICE
         fewer = [fit.choice - {key} for key, value in fit.significances.items() if value < bar]
         fewer = [choice for choice in fewer if not choice.isdisjoint(LEADS)]
-        for place in np.argsort(self._proposals.residuals(fewer))[:2] if fewer else ():
-            shorter, price = (
-                self.candidate(fewer[place]),
-                least or self.catalogue.price(fit.choice - fewer[place]),
-            )
+        fewer = [fewer[place] for place in np.argsort(self._proposals.residuals(fewer))[:2]]
+        # Those that are no more than chance can mostly go all at once, for the price of one.
+        idle = {key for key, value in fit.significances.items() if value < tolerances.MARGIN} - {*LEADS}
+        for choice in [fit.choice - idle] * (len(idle) > 1) + fewer:
+            shorter = self.candidate(choice)
+            price = least or min(self.catalogue.price([key]) for key in fit.choice - choice)
             if shorter.is_lawful >= fit.is_lawful and is_ahead(shorter, fit, -price):
                 return self._pruned(shorter, least)
         lead = max(fit.significances.get(key, np.inf) for key in LEADS if key in fit.choice)
@@ -193,7 +200,7 @@ class Search:
 
     def _promising(self, best: Candidate) -> list[Choice]:
         """The proposals not yet solved that have the best chance."""
-        fresh = [choice for choice in self._proposed if choice not in self._candidates]
+        fresh = self._hopeful([choice for choice in self._proposed if choice not in self._candidates], best)
         scores = self._behind(fresh, best) + np.array([*map(self.catalogue.price, fresh)]) - best.price
         return [fresh[n] for n in np.argsort(scores)[:SOLVED_PER_ROUND] if scores[n] < self._slack(best) / 2]
 

@@ -89,12 +89,16 @@ class Solution:
         """What the fit surely leaves beyond the noise, as a share of its largest term."""
         return float(np.sqrt(self.excess) / self.largest)
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether the noise would not count beside the model's own error, even if it were many times larger."""
+        return self.variance > MOST_INFLATION * self.problem.noise * self.problem.inflation
+
     def inflation(self) -> float:
         """How many times larger the noise of its estimates is than if the rows were independent."""
         problem, equation = self.problem, self.problem.equation(self.own)
         uniform = not any(noise.gain[1] for form in problem.forms for noise in form.noise.values())
-        # Beside the model's own error, clean data's noise would not count even if it were many times larger.
-        if self.variance > MOST_INFLATION * problem.noise * problem.inflation:
+        if self.is_clean:
             return problem.inflation
         if uniform and all(
             isinstance(term.function.atom, Symbol) or not term.function.varies for term in equation

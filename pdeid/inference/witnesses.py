@@ -20,7 +20,13 @@ def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
     """A reason, and the equation that shows it: a witness that the fit asks for, or that stands in for it."""
     if not fit.chosen and fit.misfit < tolerances.CLOSE_MISFIT:
         return None
-    if not (witnesses := [*_higher_powers(fit), *_of_linear_laws(fit)]):
+    # Only a long equation can mimic a law so closely that it leaves nothing to explain.
+    witnesses = [
+        one
+        for one in (*_higher_powers(fit), *_of_linear_laws(fit))
+        if fit.most_misfit > _least(one) / 2 or (len(fit.chosen) > 2 and one.key != POWERS)
+    ]
+    if not witnesses:
         return None
     linear = frozenset(["u_t", "diffusion"]) | fit.reported & {"convection", "anisotropy"}
     linear = fit.choice if fit.is_one_of_eight or is_steady(fit.reported) else linear
@@ -29,8 +35,7 @@ def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
     proposals = Proposals(catalogue, None, linear)
     for witness in witnesses:
         added, instead = (catalogue.closed(own | {witness.key}) for own in (fit.choice, linear))
-        least = tolerances.SERIES_MISFIT if witness.key == POWERS else tolerances.EXACT_MISFIT
-        explains = same.explained_by([witness.key]) > least
+        explains = same.explained_by([witness.key]) > _least(witness)
         if fit.holds and explains and same.need_for([witness.key]) > catalogue.price([witness.key]):
             return witness.words, Candidate(catalogue, added, same.solution.own)
         if (
@@ -41,6 +46,11 @@ def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
         ):
             return witness.words, other
     return None
+
+
+def _least(witness: Group) -> float:
+    """The misfit that it must explain."""
+    return tolerances.SERIES_MISFIT if witness.key == POWERS else tolerances.EXACT_MISFIT
 
 
 def _stands_in(other: Candidate, same: Candidate, fit: Candidate) -> bool:

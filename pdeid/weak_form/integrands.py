@@ -95,9 +95,16 @@ class Integrands:
         A channel is the noise that reaches a function through the fields' derivatives along some axes. For
         polynomials, Σₖ (−1)ᵏ⁺¹ σ²ᵏ/k! f⁽ᵏ⁾g⁽ᵏ⁾ over their unbiased derivatives is unbiased too.
         """
-        sampled = [self._sampled(*channel) for channel in channels]
+        if (key := tuple(channels)) not in self._kept:
+            self._kept[key] = self._covariances([self._sampled(*channel) for channel in channels])
+        return self._kept[key]
+
+    def _covariances(self, sampled: list[dict[tuple[str, ...], np.ndarray]]) -> np.ndarray:
         frames, count = self.movie.frames, len(self._places[0])
-        summed = np.zeros((frames, len(channels), len(channels)))
+        summed = np.zeros((frames, len(sampled), len(sampled)))
+        relative = {
+            name: own.relative(self._sample(self.movie.values[name])) for name, own in self.noise.items()
+        }
         for names in {names for own in sampled for names in own}:
             having = [place for place, own in enumerate(sampled) if names in own]
             slopes = np.stack(
@@ -105,7 +112,7 @@ class Integrands:
             )
             weight = self.noise[names[0]].long_wave / prod(factorial(names.count(one)) for one in set(names))
             weight *= prod(-self.noise[name].point for name in names[1:])
-            local = prod(self.noise[name].relative(self._sample(self.movie.values[name])) for name in names)
+            local = prod(relative[name] for name in names)
             slopes = slopes * np.sqrt(np.broadcast_to(local, (frames, count)), dtype=float)[:, None]
             summed[np.ix_(range(frames), having, having)] += weight / count * slopes @ slopes.swapaxes(1, 2)
         if max(noise.point for noise in self.noise.values()) > STRONG_NOISE:
@@ -144,9 +151,14 @@ class Integrands:
                 if own == axes
             }
         return {
-            names: _hermite(slope, self._pairs).evaluated(lambda atom: self._sample(self._measured(atom)))
+            names: _hermite(slope, self._pairs).evaluated(self._sample_of)
             for names, slope in _derivatives(function)
         }
+
+    def _sample_of(self, atom: Atom) -> Any:
+        if (atom, "sample") not in self._kept:
+            self._kept[atom, "sample"] = self._sample(self._measured(atom))
+        return self._kept[atom, "sample"]
 
     @cached_property
     def _places(self) -> tuple[np.ndarray, ...]:
