@@ -91,7 +91,7 @@ class Solution:
 
     @property
     def is_clean(self) -> bool:
-        """Whether the noise would not count beside the model's own error, even if it were many times larger."""
+        """Whether even many times the noise would not count beside the model's own error."""
         return self.variance > MOST_INFLATION * self.problem.noise * self.problem.inflation
 
     def inflation(self) -> float:

@@ -19,6 +19,7 @@ from pdeid.weak_form.rows import CHANCE, pooled, signal_to_noise, usefulness
 MOST_ROWS = 2000
 USUAL = np.linspace(0.03, 0.97, 7)  # quantiles
 LEAST_USEFULNESS = 0.02
+POINTS_PER_WAVE = 7  # from which every other point gives the noise in an estimate to a few percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,19 @@ class WeakForm:
             ratio = signal_to_noise(columns, self.basis.noise(derivatives).of_each())
             self._strengths[name] = ratio / self.noise[name].long_wave
         return self._strengths[name]
+
+    @cached_property
+    def thinned(self) -> "WeakForm":
+        """Every other point of each fine axis, where the squares of smooth weights have the same sums."""
+        movie, space = self.movie, self.basis.space
+        if space.colouring:
+            return self
+        each = zip(movie.space, movie.valid.shape, strict=True)
+        steps = [1 + (n >= POINTS_PER_WAVE * max(movie.waves[axis], 4)) for axis, n in each]
+        weights = [own[..., ::step] * step**0.5 for own, step in zip(space.weights, steps, strict=True)]
+        spans = {axis: slice(None, None, step) for axis, step in zip(movie.space, steps, strict=True)}
+        basis = replace(self.basis, space=replace(space, weights=weights))
+        return replace(self, movie=movie.cut(spans), basis=basis)
 
     def sensitivity(self, influence: np.ndarray, equation: Mapping[Term, float]) -> dict[str, np.ndarray]:
         """For sums of the equation's residual rows, with the weights `influence` (sum, time mode, space
@@ -190,9 +204,11 @@ class WeakSystem:
     def sensitivity(
         self, influence: np.ndarray, equation: Mapping[Term, float]
     ) -> list[dict[str, np.ndarray]]:
-        """`WeakForm.sensitivity` for each repeat, from weights (sum, row)."""
+        """`WeakForm.sensitivity` for each repeat, `thinned`, from weights (sum, row)."""
         each = zip(self.blocks, np.split(influence, self.cuts, axis=1), strict=True)
-        return [block.form.sensitivity(block.on_grid(own, whole=True), equation) for block, own in each]
+        return [
+            block.form.thinned.sensitivity(block.on_grid(own, whole=True), equation) for block, own in each
+        ]
 
     def _block(self, form: WeakForm) -> Block:
         strength = form.strength(self.fields) / self.level
