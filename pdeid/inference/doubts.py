@@ -9,6 +9,8 @@ from pdeid.inference.catalogue import EIGHT, is_steady
 from pdeid.inference.selection import Search
 from pdeid.preparation.noise import has_a_jump
 
+TOO_NOISY = "The noise is too strong to test so long an equation; less noise, or repeats, would settle it."
+
 
 def rejection(fit: Candidate) -> str:
     """Why it does not hold, if it does not."""
@@ -32,8 +34,10 @@ def rejection(fit: Candidate) -> str:
 
 
 def untested(search: Search) -> str:
-    """Why an equation beyond the eight proves little by fitting, if it does."""
+    """Why the best equation proves little by fitting, if it does."""
     fit = search.best
+    if fit.is_one_of_eight:
+        return TOO_NOISY * (fit.hidden_misfit > tolerances.MOST_COMMON_HIDDEN)
     if search.problem.forms[0].movie.may_change:
         return "Either the field is steady, or it changes too slowly to see; a longer movie would settle it."
     if fit.reported <= {"u_tt", "u_t", "1", fit.catalogue.library.field} or search.has_one_rate():
@@ -52,9 +56,8 @@ def untested(search: Search) -> str:
             "The field only decays, and so many terms can mimic any law of decay; "
             "a start that sets it swinging would settle it."
         )
-    if fit.hidden_misfit > tolerances.MOST_HIDDEN * min(1, tolerances.USUAL_COUNT / len(fit.numbers)):
-        return "The noise is too strong to test so long an equation; less noise, or repeats, would settle it."
-    return ""
+    most = tolerances.MOST_HIDDEN * min(1, tolerances.USUAL_COUNT / len(fit.numbers))
+    return TOO_NOISY * (fit.hidden_misfit > most)
 
 
 def tie(fits: Sequence[Candidate]) -> str:

@@ -21,6 +21,7 @@ from pdeid.inference.polish import polish
 from pdeid.inference.recovery import recovery_in
 from pdeid.inference.recovery.equation import Equation
 from pdeid.inference.rescaling import SLIGHTEST_MISFIT, Rescaled
+from pdeid.inference.response import response_beside
 from pdeid.inference.reuse import prepared
 from pdeid.inference.scales import natural_sizes
 from pdeid.inference.solution import Solution
@@ -89,8 +90,9 @@ def _on_a_linear_scale(text: str, estimation: Estimation, measurement: Measureme
     functions = {term.function for term in before.problem.own_terms if term.function.varies}
     if before.misfit < SLIGHTEST_MISFIT or functions != {field(law.fields[0])}:
         return None
-    rescaled = Rescaled.beside(before, measurement, orders_of(law))
-    if not rescaled or rescaled.response.is_exponential:
+    if not (response := response_beside(before)) or not response.is_sure or response.is_exponential:
+        return None
+    if not (rescaled := Rescaled.by(response, before, measurement, orders_of(law))):
         return None
     estimation = _estimated(law, rescaled.forms, rescaled.measurement)
     misfit, reason = objection(estimation)

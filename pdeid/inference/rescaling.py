@@ -6,7 +6,7 @@ import xarray as xr
 
 from pdeid.inference.examination import movies_of, weak_forms
 from pdeid.inference.measurement import Measurement
-from pdeid.inference.response import Response, response_beside
+from pdeid.inference.response import Response
 from pdeid.inference.solution import Solution
 from pdeid.preparation.movie import CannotTell
 from pdeid.weak_form.system import WeakForm
@@ -23,12 +23,10 @@ class Rescaled:
     forms: list[WeakForm]
 
     @classmethod
-    def beside(
-        cls, solution: Solution, measurement: Measurement, orders: tuple[int, int]
+    def by(
+        cls, response: Response, solution: Solution, measurement: Measurement, orders: tuple[int, int]
     ) -> "Rescaled | None":
-        """If a change of scale may let a linear law fit as well as this solution does."""
-        if not (response := response_beside(solution)):
-            return None
+        """After the response that was found beside this solution; None if nothing is then left to fit."""
         (name,) = measurement.names
         repeats = [one.assign({name: _applied(response, one[name])}) for one in measurement.repeats]
         note = f"The response was taken as not linear: {name} stands for the data after {response.words}."

@@ -31,6 +31,7 @@ class Response:
     levels: np.ndarray
     light: np.ndarray
     law: dict[str, float]  # the coefficient of each derivative of h(u), by its axes
+    is_sure: bool  # whether the law surely misfits without it, or only fits less well
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         inside = np.clip(values, self.levels[0], self.levels[-1])
@@ -80,8 +81,10 @@ def response_beside(solution: Solution) -> Response | None:
     # A law of first order also gives one of second, so that comes last.
     if system.moving and fit.misfit > NEARLY:
         fit = min(fit, system.fitted(["tt", "t"]), key=lambda one: one.misfit)
-    if fit.plain < CLEARLY * fit.excess + 2 * tolerances.PRICE or fit.misfit > 2 * solution.misfit + NEARLY:
+    least = CLEARLY * fit.excess + 2 * tolerances.PRICE
+    if fit.plain + fit.spare < least or fit.misfit > 2 * solution.misfit + NEARLY:
         return None
+    is_sure = fit.plain > least
     # A change of scale can stand in for part of a decay, and a decay for part of it. The shorter law wins.
     if system.moving:
         shorter = system.fitted(["tt", "t"] if fit.law["tt"] else ["t"], decays=False)
@@ -89,7 +92,7 @@ def response_beside(solution: Solution) -> Response | None:
     light = fit.curve @ system.table
     level, spread = block.form.movie.scales[problem.name]
     levels = level + spread * system.levels
-    return Response(levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law)
+    return Response(levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law, is_sure)
 
 
 def _usual_curves() -> list[np.ndarray]:
@@ -101,6 +104,7 @@ def _usual_curves() -> list[np.ndarray]:
         for gamma in (0.3, 0.45, 0.6, 0.8, 0.9, 1.1, 1.2, 1.5, 1.8, 2.2, 3)
     ]
     curves += [1 / (1 - (places * full) ** n) for n in (1, 2, 4) for full in (0.3, 0.5, 0.7, 0.85, 0.95)]
+    curves += [np.exp(rate * places) for rate in (-6, -4, -2, 2, 4, 6)]  # Cole and Hopf's
     return [own / np.exp(np.log(own).mean()) for own in (np.ones(len(places)), *curves)]
 
 
@@ -111,6 +115,7 @@ class _Fit:
     excess: float  # χ² beyond the noise's,
     plain: float  # and with no change of scale
     misfit: float
+    spare: float  # how far χ² stays under the most that noise could give
 
 
 @dataclass(frozen=True)
@@ -234,7 +239,7 @@ class _Bilinear:
             )
         left, cost = misfit(curve, law)
         named = dict(zip(self.derivatives, (law @ span).tolist(), strict=True))
-        return _Fit(curve, named, max(cost - most, 0.0), plain - most, left)
+        return _Fit(curve, named, max(cost - most, 0.0), plain - most, left, max(most - cost, 0.0))
 
     def _whitened(self, span: np.ndarray, law: np.ndarray) -> _Rows:
         """Under this law's weights, and less any uniform source."""

@@ -35,7 +35,8 @@ CLOSE_MISFIT = 0.05  # Below this, a law holds so well that what follows from it
 MOST_MISFIT = 0.1  # No equation holds that leaves more; with n chosen terms, more than this over 1 + n.
 MOST_COMMON_MISFIT = 0.18  # The paper's terms alone cannot be bent to fit, and real cameras leave this much.
 MOST_STEADY_MISFIT = 0.03  # in a field that changes, where a time term could hide in more
-MOST_HIDDEN = 0.15  # Beyond the eight, the noise must not be able to hide more of a misfit;
+MOST_COMMON_HIDDEN = 0.35  # The noise must not be able to hide more of a misfit in one of the eight,
+MOST_HIDDEN = 0.15  # or than this in any other;
 USUAL_COUNT = 4  # and less in proportion, if an equation has more coefficients than this to bend.
 
 # What is a law, and what is ruled out
@@ -46,8 +47,8 @@ LEAST_WAVE_SYMBOL = -0.05
 LEAST_STEADY_SYMBOL = 0.1
 # An absent group is ruled out if the odds that it is there, with a usual share, are below OPEN. Before the
 # data are seen they are even for the paper's terms, and RARE for each of the twenty others.
-OPEN = 0.7
-RARE = 0.005
+OPEN = 0.3
+RARE = 0.002
 USUAL_SHARES = (0.1, 1.0)
 MOST_DAMPING = 0.45  # A wave is undamped if its damping ratio is surely below this.
 SMALL_COMPONENT = 0.25  # of its vector or tensor: a component that is surely below this may be left out

@@ -7,12 +7,15 @@ from pdeid.equations import TERMS
 from pdeid.equations.library import Library
 from pdeid.inference import doubts, tolerances
 from pdeid.inference.candidate import Candidate
-from pdeid.inference.catalogue import EIGHT
+from pdeid.inference.catalogue import EIGHT, library_for
 from pdeid.inference.evidence import Evidence, evidence_for, is_open
 from pdeid.inference.examination import without_rims
 from pdeid.inference.selection import Search
+from pdeid.inference.steadying import in_turns
 from pdeid.inference.witnesses import witness_against
 from pdeid.weak_form.system import WeakForm
+
+ORDERS = (2, 4)  # of the library's highest derivatives, in time and in space
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,19 @@ class Verdict:
     witness: Candidate | None = None
 
 
-def decide(forms: Sequence[WeakForm], library: Library) -> Verdict:
+def verdicts_on(
+    forms: list[WeakForm], names: Sequence[str], terms: tuple[str, ...] = ()
+) -> dict[str, Verdict]:
+    """On each named field, once an instrument's smooth errors are taken out. `terms` are the user's own."""
+    return in_turns(
+        forms,
+        ORDERS,
+        lambda forms: {name: _decided(forms, library_for(forms, name, terms)) for name in names},
+        lambda verdicts: [one.best.solution for one in verdicts.values()],
+    )
+
+
+def _decided(forms: Sequence[WeakForm], library: Library) -> Verdict:
     """Optics blur, meshes err and held values jump at the edges. If only they misfit, they go."""
     whole = Search(forms, library)
     best = whole.best
@@ -67,7 +82,7 @@ def _judged(search: Search, notes: tuple[str, ...]) -> Verdict:
             evidence[term] = replace(evidence[term], present=None, sentence=sentence)
     if len(fits) > 1:
         return Verdict(search, best, fits, doubts.tie(fits), evidence, notes)
-    if not best.is_one_of_eight and (doubt := doubts.untested(search)):
+    if doubt := doubts.untested(search):
         return Verdict(search, best, fits, doubt, notes=notes)
     return Verdict(search, best, fits, "", evidence, notes)
 

@@ -6,6 +6,7 @@ part must be. That is left as a `Wander`, to be fitted along with the equation.
 """
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pdeid.preparation.smoothing import continued
 
 GAIN, OFFSET = "gain", "offset"  # The other patterns are named by their axes.
 WINDOWS = {1: 96, 2: 16, 3: 8}  # along each axis of space
+NEIGHBOURS = 4  # windows along each axis, over which the noise may be correlated
 ORDER = 6  # of the differences in time that pass nothing of a field that is filmed fast enough
 FEWEST_FRAMES, PROBED_FRAMES = 16, 72
 SLIGHTEST = 3e-4  # of the field's standard deviation. Solvers and single precision are as rough.
@@ -39,6 +41,9 @@ class Windows:
         self.means = [_windows(n, min(count, n // 2)) for n, count in zip(valid.shape, counts, strict=True)]
         sizes = [np.abs(own) / np.abs(own).sum(axis=1, keepdims=True) for own in self.means]
         self.kept = along_each(sizes, valid.astype(float)).ravel() > 0.98
+        # Tapers (neighbourhood, window), whose squares add up to one.
+        tapers = (_cosines(len(own), len(own) // NEIGHBOURS + 1) for own in self.means)
+        self.near = reduce(np.kron, (own / np.linalg.norm(own, axis=0) for own in tapers))[:, self.kept]
         self.names = [GAIN, OFFSET, *(axis for axis in self.space if is_even(points[axis]))]
 
     def patterns(self, values: np.ndarray) -> np.ndarray:
@@ -103,12 +108,12 @@ def _within(movie: Movie, shift: float) -> Movie:
 def _unsteady(movie: Movie, name: str, windows: Windows) -> np.ndarray:
     """For each of the windows' patterns, whether the instrument errs along it."""
     probed, t = movie.values[name][:PROBED_FRAMES], movie.points["t"][:PROBED_FRAMES]
-    rough = _rough(windows.patterns(probed), t)
+    rough = _rough(windows.patterns(probed), t, windows)
     rough[2:] = rough[2:].any()  # A stage may move along any axis.
     if rough[:2].any() and rough[2:].any():  # To second order, a shift changes the contrast too.
         shifts = np.array([False, False, *rough[2:]])
         registered = _registered(movie.values[name], windows, shifts, smooth_courses(movie)[0])[1]
-        rough[:2] = _rough(windows.patterns(registered[:PROBED_FRAMES]), t)[:2]
+        rough[:2] = _rough(windows.patterns(registered[:PROBED_FRAMES]), t, windows)[:2]
     rough[1] |= rough[0]  # A lamp acts on the light above an unknown dark level.
     return rough
 
@@ -127,7 +132,7 @@ def _swings_on(before: np.ndarray, after: np.ndarray, windows: Windows, t: np.nd
     parts = (left[:half] @ ways.T, (probes @ given[0] - left)[:half])
     kept, taken = (np.median(-np.sum(own[1:] * own[:-1], axis=1)) for own in parts)
     each = np.stack(np.broadcast_arrays(*patterns[:2, : half + ORDER], *ways))
-    return bool(kept > MOST_LEFT * taken and _rough(each, t[: half + ORDER])[2:].any())
+    return bool(kept > MOST_LEFT * taken and _rough(each, t[: half + ORDER], windows)[2:].any())
 
 
 def _without(movie: Movie, name: str, windows: Windows, rough: np.ndarray) -> tuple[Movie, float]:
@@ -179,9 +184,14 @@ def wander(pattern: str, splines: np.ndarray, white: float, walk: float, pivot: 
 
 def _windows(points: int, count: int) -> np.ndarray:
     """Orthonormal raised cosines (window, point)."""
-    places = (np.arange(points) + 0.5) / points * (count + 1) - 1 - np.arange(count)[:, None]
-    left, _, right = np.linalg.svd(np.cos(np.pi / 2 * places.clip(-1, 1)) ** 2, full_matrices=False)
+    left, _, right = np.linalg.svd(_cosines(points, count) ** 2, full_matrices=False)
     return left @ right
+
+
+def _cosines(points: int, count: int) -> np.ndarray:
+    """Arches (arch, point) that overlap by half."""
+    places = (np.arange(points) + 0.5) / points * (count + 1) - 1 - np.arange(count)[:, None]
+    return np.cos(np.pi / 2 * places.clip(-1, 1))
 
 
 def _duals(patterns: np.ndarray) -> np.ndarray:
@@ -192,14 +202,15 @@ def _duals(patterns: np.ndarray) -> np.ndarray:
     return np.linalg.solve(gram + np.diag(ridge), by_frame)
 
 
-def _rough(patterns: np.ndarray, t: np.ndarray) -> np.ndarray:
+def _rough(patterns: np.ndarray, t: np.ndarray, windows: Windows) -> np.ndarray:
     """Which patterns jump to and fro in most frames, by more than the noise beside them could."""
     probes = stencils(t, ORDER)
     jumps, patterns = probes @ patterns[0], probes**2 @ patterns
     duals = _duals(patterns)
     sizes = np.einsum("nkw,nw->nk", duals, jumps)
     left = jumps - np.einsum("nk,knw->nw", sizes, patterns)
-    noise = np.einsum("nkw,nw->nk", duals**2, left**2)
+    parts = duals * left[:, None]
+    noise = np.maximum(np.sum(parts**2, axis=2), np.sum((parts @ windows.near.T) ** 2, axis=2))
     noise = np.maximum(noise, np.median(noise, axis=0))
     # What a fast field leaks has much the same size from one frame to the next, and noise changes its sign.
     swings = -sizes[1:] * sizes[:-1]
