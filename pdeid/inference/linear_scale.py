@@ -44,10 +44,10 @@ def _may_be_a_response(verdict: Verdict) -> bool:
     best = verdict.best
     if best.holds and any(key.startswith("own ") for key in best.reported):
         return False
-    if verdict.doubt:
+    if any(one.misfit < SLIGHTEST_MISFIT and not _nonlinear(one) for one in verdict.fits):
+        return False
+    if verdict.doubt or not (beyond := _nonlinear(best)):
         return True
-    if not (beyond := _nonlinear(best)):
-        return best.misfit > SLIGHTEST_MISFIT
     is_rough = beyond.isdisjoint([*NONLINEAR_DIFFUSION, "viscosity", "third", "fourth"])
     share = max(map(best.balance.size, beyond)) / best.solution.largest
     return best.most_misfit > max(SLIGHTEST_MISFIT, NEARLY * share * is_rough)

@@ -23,7 +23,7 @@ def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
     # Only a long equation can mimic a law so closely that it leaves nothing to explain.
     witnesses = [
         one
-        for one in (*_higher_powers(fit), *_of_linear_laws(fit))
+        for one in (*_of_linear_laws(fit), *_higher_powers(fit))
         if fit.most_misfit > _least(one) / 2 or (len(fit.chosen) > 2 and one.key != POWERS)
     ]
     if not witnesses:

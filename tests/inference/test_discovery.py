@@ -186,6 +186,29 @@ def test_a_coefficient_that_varies_in_time_gets_no_constant_law(u, varies):
     assert f"if {varies} varies in time" in found.reason
 
 
+def spread(rate, seed):
+    """A pattern with detail at two scales, each of whose waves decays at its own `rate`."""
+    t, random = np.linspace(0, 60, 60), np.random.default_rng(seed)
+    modes = np.fft.fft2(random.normal(size=K2.shape)) * (np.exp(-K2 / 0.03) + 0.2 * np.exp(-K2 / 0.7))
+    return labelled(np.fft.ifft2(modes * np.exp(-rate * t[:, None, None])).real, t)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fractional_diffusion_is_neither_a_decay_nor_a_map(seed):
+    assert identify(noisy(spread(0.5 * K2**0.7, seed), 0.1, seed)).model is None
+    assert (
+        identify(noisy(spread(K2 + 0.02, seed), 0.1, seed)).model.name == "diffusion with a linear reaction"
+    )
+
+
+@pytest.mark.parametrize("strength", [3, 5])
+def test_a_growing_surface_is_no_diffusion_through_a_camera(strength):
+    """Cole and Hopf: the logarithm of heat obeys the KPZ equation."""
+    warm = spread(K2, 0)
+    warm = (warm - warm.min()) / (warm.max() - warm.min()) + np.exp(-strength)
+    assert identify(noisy(np.log(warm), 0.02, 0)).model is None
+
+
 def test_a_flow_that_speeds_up_sharply_gets_no_law():
     assert (
         identify(noisy(blob(lambda t: 9 + t, lambda t: (9 + t) ** -0.5, centre=0.03), 0.02, 0)).model is None
