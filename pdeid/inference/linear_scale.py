@@ -54,12 +54,14 @@ def _may_be_a_response(verdict: Verdict) -> bool:
 
 
 def _does_as_well(rescaled: Verdict, given: Verdict) -> bool:
-    other = rescaled.best
+    other, best = rescaled.best, given.best
     return (
         other.holds
         and other.is_lawful
-        and other.misfit <= min(given.best.misfit + tolerances.EXACT_MISFIT, NEARLY)
-        # A scale can flatten all but one patch, which then has one rate under any law.
+        and other.misfit <= min(best.misfit + tolerances.EXACT_MISFIT, NEARLY)
+        # A scale can raise the noise until that hides a misfit.
+        and not (best.holds and other.most_misfit > max(3 * best.most_misfit, tolerances.CLOSE_MISFIT))
+        # It can flatten all but one patch, which then has one rate under any law.
         and all("diffusion" in one.reported for one in (other, *rescaled.fits))
         # A law of first order with a coefficient that varies in time is simpler than a wave.
         and not (given.witness and "u_tt" in other.reported - given.witness.choice)

@@ -19,7 +19,7 @@ KNOTS = (0, 0.008, 0.03, 0.09, 0.22, 0.45, 0.7, 0.88, 0.97, 1)  # as shares of t
 PIECES, LEVELS = len(KNOTS) - 1, 4096  # of the spline, and of the table that it is read from
 STIFFNESS = 30.0  # The χ² for a change of slope by a factor e between knots, beyond that of a usual curve.
 TURNS = 2
-MOST_BLURRING = 40.0  # of the signal's χ². A scale that flattens all of it makes any law hold.
+MOST_BLURRING = 300.0  # of the signal's χ². A scale that flattens all of it makes any law hold.
 NEARLY = 0.03  # a misfit that the spline's few pieces may leave
 CLEARLY = 5.0  # The change of scale must leave so many times less of the linear law's misfit, squared.
 

@@ -88,7 +88,9 @@ class Search:
         near += self._hopeful(rivals(best.swaps()), best)
         if "diffusion" not in best.reported:  # Its weights then make ∇²u look too noisy to fit.
             near += rivals(one for one in PAPERS if catalogue.lead(one) == catalogue.lead(best.reported))
-        likeliest = sorted(dict.fromkeys(near), key=catalogue.price)[:SOLVED_FOR_TIES]
+        likeliest = sorted(dict.fromkeys(near), key=lambda one: catalogue.price(one - {"1"}))[
+            :SOLVED_FOR_TIES
+        ]
         return [
             other
             for other in map(self.candidate, likeliest)
