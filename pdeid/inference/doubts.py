@@ -53,8 +53,8 @@ def untested(search: Search) -> str:
         return "The field changes, and this equation does not say how; a longer movie would settle it."
     if _only_decays(fit):
         return (
-            "The field only decays, and so many terms can mimic any law of decay; "
-            "a start that sets it swinging would settle it."
+            "The field hardly swings, so a law with u_tt may stand for a second field that was not filmed; "
+            "that field, or a start that sets this one swinging, would settle it."
         )
     most = tolerances.MOST_HIDDEN * min(1, tolerances.USUAL_COUNT / len(fit.numbers))
     return TOO_NOISY * (fit.hidden_misfit > most)
@@ -79,11 +79,11 @@ def _leaves_out_time(fit: Candidate) -> bool:
 
 
 def _only_decays(fit: Candidate) -> bool:
-    """Whether damping outweighs inertia in a long viscous law, which is then of first order in effect."""
-    chosen = fit.chosen
-    return (
-        len(chosen) > 1 and "viscosity" in chosen and fit.balance.size("viscosity") > fit.balance.size("u_tt")
-    )
+    """Whether a law of second order is too damped to swing. A hidden second field gives such laws."""
+    if "u_tt" not in fit.reported:
+        return False
+    damping = sum(map(fit.balance.size, fit.reported & {"u_t", "viscosity"}))
+    return damping > fit.balance.size("u_tt") * fit.solution.problem.forms[0].movie.waves["t"] / 2
 
 
 def _flaw(fit: Candidate) -> str | None:

@@ -13,6 +13,7 @@ import numpy as np
 from pdeid.fields import is_even
 from pdeid.preparation.differences import stencils
 from pdeid.preparation.movie import Movie, Wander, along, along_each, periods_in
+from pdeid.preparation.noise import correlation, flicker
 from pdeid.preparation.smoothing import continued
 
 GAIN, OFFSET = "gain", "offset"  # The other patterns are named by their axes.
@@ -41,10 +42,12 @@ class Windows:
         self.means = [_windows(n, min(count, n // 2)) for n, count in zip(valid.shape, counts, strict=True)]
         sizes = [np.abs(own) / np.abs(own).sum(axis=1, keepdims=True) for own in self.means]
         self.kept = along_each(sizes, valid.astype(float)).ravel() > 0.98
-        # Tapers (neighbourhood, window), whose squares add up to one.
-        tapers = (_cosines(len(own), len(own) // NEIGHBOURS + 1) for own in self.means)
-        self.near = reduce(np.kron, (own / np.linalg.norm(own, axis=0) for own in tapers))[:, self.kept]
         self.names = [GAIN, OFFSET, *(axis for axis in self.space if is_even(points[axis]))]
+
+    def neighbourhoods(self) -> np.ndarray:
+        """Tapers (neighbourhood, window), whose squares add up to one."""
+        tapers = (_cosines(len(own), len(own) // NEIGHBOURS + 1) for own in self.means)
+        return reduce(np.kron, (own / np.linalg.norm(own, axis=0) for own in tapers))[:, self.kept]
 
     def patterns(self, values: np.ndarray) -> np.ndarray:
         """(pattern, frame, window). The first is the field's own."""
@@ -108,12 +111,14 @@ def _within(movie: Movie, shift: float) -> Movie:
 def _unsteady(movie: Movie, name: str, windows: Windows) -> np.ndarray:
     """For each of the windows' patterns, whether the instrument errs along it."""
     probed, t = movie.values[name][:PROBED_FRAMES], movie.points["t"][:PROBED_FRAMES]
-    rough = _rough(windows.patterns(probed), t, windows)
+    patterns, near = windows.patterns(probed), None
+    if (rough := _rough(patterns, t)).any() and correlation(flicker(movie, name)[0]):
+        rough = _rough(patterns, t, near := windows.neighbourhoods())
     rough[2:] = rough[2:].any()  # A stage may move along any axis.
     if rough[:2].any() and rough[2:].any():  # To second order, a shift changes the contrast too.
         shifts = np.array([False, False, *rough[2:]])
         registered = _registered(movie.values[name], windows, shifts, smooth_courses(movie)[0])[1]
-        rough[:2] = _rough(windows.patterns(registered[:PROBED_FRAMES]), t, windows)[:2]
+        rough[:2] = _rough(windows.patterns(registered[:PROBED_FRAMES]), t, near)[:2]
     rough[1] |= rough[0]  # A lamp acts on the light above an unknown dark level.
     return rough
 
@@ -132,7 +137,7 @@ def _swings_on(before: np.ndarray, after: np.ndarray, windows: Windows, t: np.nd
     parts = (left[:half] @ ways.T, (probes @ given[0] - left)[:half])
     kept, taken = (np.median(-np.sum(own[1:] * own[:-1], axis=1)) for own in parts)
     each = np.stack(np.broadcast_arrays(*patterns[:2, : half + ORDER], *ways))
-    return bool(kept > MOST_LEFT * taken and _rough(each, t[: half + ORDER], windows)[2:].any())
+    return bool(kept > MOST_LEFT * taken and _rough(each, t[: half + ORDER])[2:].any())
 
 
 def _without(movie: Movie, name: str, windows: Windows, rough: np.ndarray) -> tuple[Movie, float]:
@@ -202,15 +207,18 @@ def _duals(patterns: np.ndarray) -> np.ndarray:
     return np.linalg.solve(gram + np.diag(ridge), by_frame)
 
 
-def _rough(patterns: np.ndarray, t: np.ndarray, windows: Windows) -> np.ndarray:
-    """Which patterns jump to and fro in most frames, by more than the noise beside them could."""
+def _rough(patterns: np.ndarray, t: np.ndarray, near: np.ndarray | None = None) -> np.ndarray:
+    """Which patterns jump to and fro in most frames, by more than the noise beside them could.
+
+    Noise that is correlated in space is first summed over the windows that are `near` each other.
+    """
     probes = stencils(t, ORDER)
     jumps, patterns = probes @ patterns[0], probes**2 @ patterns
     duals = _duals(patterns)
     sizes = np.einsum("nkw,nw->nk", duals, jumps)
     left = jumps - np.einsum("nk,knw->nw", sizes, patterns)
     parts = duals * left[:, None]
-    noise = np.maximum(np.sum(parts**2, axis=2), np.sum((parts @ windows.near.T) ** 2, axis=2))
+    noise = np.sum((parts if near is None else parts @ near.T) ** 2, axis=2)
     noise = np.maximum(noise, np.median(noise, axis=0))
     # What a fast field leaks has much the same size from one frame to the next, and noise changes its sign.
     swings = -sizes[1:] * sizes[:-1]

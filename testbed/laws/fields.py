@@ -18,7 +18,7 @@ from testbed.laws.terms import shares, shortened
 from testbed.laws.ungoverned import UNGOVERNED
 
 # Look at the report seeds only to report.
-SEEDS = {"tuning": 1, "report": 2}
+SEEDS = {"tuning": 1, "report": 3}
 # Shares of an equation's largest term: the least of any term, and of one that `shortened` leaves out.
 LEAST_SHARE, LEFT_OUT_SHARE = 0.1, 0.2
 

@@ -19,7 +19,7 @@ from testbed.reference.rivals import RIVALS
 from testbed.reference.shares import term_shares
 
 # Look at the report seeds only to report.
-SEEDS = {"tuning": 1, "report": 2}
+SEEDS = {"tuning": 1, "report": 3}
 LEAST_SHARE, LEAST_RIVAL_SHARE = 0.1, 0.2
 
 

@@ -25,6 +25,14 @@ def test_correlated_noise_is_no_rival_and_widens_the_interval():
     assert np.ptp(grainy.intervals["c"]) > 2 * np.ptp(white.intervals["c"])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_correlated_noise_is_no_shaking_stage(seed):
+    small = DRIFT.coarsen(x=DRIFT.sizes["x"] // 32, y=DRIFT.sizes["y"] // 32, boundary="trim").mean()
+    found = identify(noisy(small, 0.5, seed, correlation=1.5))
+    assert 2 in [one.equation for one in found.candidates]
+    assert not [note for note in found.assumptions if "put down to" in note]
+
+
 def test_a_fixed_pattern_does_no_harm():
     pattern = 0.2 * float(DRIFT.std()) * np.random.default_rng(0).standard_normal(DRIFT.shape[1:])
     assert identify(DRIFT + pattern).coefficients == pytest.approx(DRIFT_TRUTH, rel=0.01)

@@ -42,7 +42,9 @@ class Trial:
         """Its derivative in time is no mere correction, or it is steady with no need of u_t."""
         if self.guess.lead == STEADY:
             return "u_t" not in self.needed
-        return bool(self.fit.term_sizes[0] > LEAST_LEAD * self.fit.largest)
+        # Where u_t outweighs u_tt, the pair can be the derivative of any law of first order.
+        damping = self.fit.term_sizes[1] * ("u_t" in self.guess.groups)
+        return bool(self.fit.term_sizes[0] > max(LEAST_LEAD * self.fit.largest, damping))
 
     @property
     def is_lawful(self) -> bool:
