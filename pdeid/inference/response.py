@@ -19,6 +19,7 @@ KNOTS = (0, 0.008, 0.03, 0.09, 0.22, 0.45, 0.7, 0.88, 0.97, 1)  # as shares of t
 PIECES, LEVELS = len(KNOTS) - 1, 4096  # of the spline, and of the table that it is read from
 STIFFNESS = 30.0  # The χ² for a change of slope by a factor e between knots, beyond that of a usual curve.
 TURNS = 2
+RATES = [sign * rate for sign in (1, -1) for rate in np.geomspace(0.5, 8, 15)]  # over the values' range
 MOST_BLURRING = 300.0  # of the signal's χ². A scale that flattens all of it makes any law hold.
 NEARLY = 0.03  # a misfit that the spline's few pieces may leave
 CLEARLY = 5.0  # The change of scale must leave so many times less of the linear law's misfit, squared.
@@ -32,19 +33,12 @@ class Response:
     light: np.ndarray
     law: dict[str, float]  # the coefficient of each derivative of h(u), by its axes
     is_sure: bool  # whether the law surely misfits without it, or only fits less well
+    is_exponential: bool  # as Cole and Hopf's, which also turns a term |∇u|² into a linear law
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         inside = np.clip(values, self.levels[0], self.levels[-1])
         beyond = (values - inside) * np.where(values < inside, self._slopes[0], self._slopes[-1])
         return np.interp(values, self.levels, self.light) + beyond
-
-    @property
-    def is_exponential(self) -> bool:
-        """As Cole and Hopf's, which also turns a term |∇u|² into a linear law."""
-        place = (self.levels - self.levels[0]) / np.ptp(self.levels)
-        rates = np.linspace(-8, 8, 800)[:, None]
-        error, rate = self._nearest(np.expm1(rates * place))
-        return abs(rates[rate, 0]) > 0.4 and error < 0.04
 
     @property
     def words(self) -> str:
@@ -92,11 +86,13 @@ def response_beside(solution: Solution) -> Response | None:
     light = fit.curve @ system.table
     level, spread = block.form.movie.scales[problem.name]
     levels = level + spread * system.levels
-    return Response(levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law, is_sure)
+    return Response(
+        levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law, is_sure, fit.is_exponential
+    )
 
 
 def _usual_curves() -> list[np.ndarray]:
-    """The slopes at the knots that undo a power over some dark level, or a soft saturation."""
+    """The slopes at the knots that undo a power over a dark level, a soft saturation or a logarithm."""
     places = np.array(KNOTS)
     curves = [
         (places + dark) ** (1 / gamma - 1)
@@ -104,8 +100,8 @@ def _usual_curves() -> list[np.ndarray]:
         for gamma in (0.3, 0.45, 0.6, 0.8, 0.9, 1.1, 1.2, 1.5, 1.8, 2.2, 3)
     ]
     curves += [1 / (1 - (places * full) ** n) for n in (1, 2, 4) for full in (0.3, 0.5, 0.7, 0.85, 0.95)]
-    curves += [np.exp(rate * places) for rate in (-6, -4, -2, 2, 4, 6)]  # Cole and Hopf's
-    return [own / np.exp(np.log(own).mean()) for own in (np.ones(len(places)), *curves)]
+    curves += [np.ones(len(places)), *(np.exp(rate * places) for rate in RATES)]
+    return [own / np.exp(np.log(own).mean()) for own in curves]
 
 
 @dataclass(frozen=True)
@@ -116,6 +112,7 @@ class _Fit:
     plain: float  # and with no change of scale
     misfit: float
     spare: float  # how far χ² stays under the most that noise could give
+    is_exponential: bool
 
 
 @dataclass(frozen=True)
@@ -228,9 +225,8 @@ class _Bilinear:
             cost, clarity = rows.cost(curve, law), rows.clarity(curve, law)
             return (np.sqrt(max(cost - most, 0) / clarity), cost) if clarity > least else (np.inf, np.inf)
 
-        curve, law = min(
-            ((one, rows.law_for(one)) for one in _usual_curves()), key=lambda both: misfit(*both)
-        )
+        starts = [(one, rows.law_for(one)) for one in _usual_curves()]
+        curve, law = starts[place := min(range(len(starts)), key=lambda n: misfit(*starts[n]))]
         # A law that is far off with all of those is not worth the search.
         usual, rows = curve, self._whitened(span, law)
         for _ in range(TURNS * bool(misfit(curve, law)[0] < tolerances.MOST_MISFIT)):
@@ -239,7 +235,15 @@ class _Bilinear:
             )
         left, cost = misfit(curve, law)
         named = dict(zip(self.derivatives, (law @ span).tolist(), strict=True))
-        return _Fit(curve, named, max(cost - most, 0.0), plain - most, left, max(most - cost, 0.0))
+        return _Fit(
+            curve,
+            named,
+            max(cost - most, 0.0),
+            plain - most,
+            left,
+            max(most - cost, 0.0),
+            place >= len(starts) - len(RATES),
+        )
 
     def _whitened(self, span: np.ndarray, law: np.ndarray) -> _Rows:
         """Under this law's weights, and less any uniform source."""

@@ -105,7 +105,7 @@ class Integrands:
         relative = {
             name: own.relative(self._sample(self.movie.values[name])) for name, own in self.noise.items()
         }
-        for names in {names for own in sampled for names in own}:
+        for names in sorted({names for own in sampled for names in own}):
             having = [place for place, own in enumerate(sampled) if names in own]
             slopes = np.stack(
                 [np.broadcast_to(sampled[place][names], (frames, count)) for place in having], axis=1
