@@ -79,14 +79,14 @@ def _of_files(paths: list[Path], request: Request) -> xr.Dataset:
 def _pictures_like(first: Path, request: Request, shape: tuple) -> Callable[[Path, tuple], np.ndarray | None]:
     """Reads part of a file if it is one picture like the first. Labelling it would take longer than that."""
     format = format_of(first)
-    usual = format.module.stack_of(first, request)[0] if hasattr(format.module, "stack_of") else None
+    usual = format.module.read_stack(first, request)[0] if hasattr(format.module, "read_stack") else None
     lead = (0,) * len(usual.lead) if usual and usual.values.shape == (1,) * len(usual.lead) + shape else None
 
     def read(path: Path, crop: tuple) -> np.ndarray | None:
         if usual is None or lead is None:
             return None
         with reading(path.name, format.kind):
-            stack = format.module.stack_of(path, request)[0]
+            stack = format.module.read_stack(path, request)[0]
             return np.array(stack.values[*lead, *crop]) if stack.layout == usual.layout else None
 
     return read

@@ -29,10 +29,10 @@ _CUT_OFF = "It is cut off or damaged: some of its frames are missing."
 
 
 def read(path: Path, request: Request) -> xr.Dataset:
-    return pictures.dataset_of(*stack_of(path, request))
+    return pictures.dataset_of(*read_stack(path, request))
 
 
-def stack_of(path: Path, request: Request) -> tuple[pictures.Stack, Request, str]:
+def read_stack(path: Path, request: Request) -> tuple[pictures.Stack, Request, str]:
     """Its pictures, what is left of the request, and how they can be read."""
     # Each of these would have tifffile open other files that this one names.
     tiff = tifffile.TiffFile(path, _multifile=False, is_mmstack=False, is_ndtiff=False)

@@ -8,6 +8,7 @@ import param
 
 from pdeid.equations.syntax import LONGEST
 from pdeid.reports.ranking import Trial, ranked
+from pdeid.simulation.initial import EDGES
 from pdeid.ui.crew import Crew
 from pdeid.ui.jobs import Job
 from pdeid.ui.tab import State
@@ -17,7 +18,6 @@ from pdeid.ui.your_data.script import Code, call
 
 MOST_TRIALS = 8
 LONGEST_KEPT = 2 * LONGEST  # So that the parser gets to say what is too long.
-EDGES = ("auto", "insulated", "held", "periodic")
 NO_PICTURES: dict[str, Any] = {"replay": None, "movies": [], "caption": ""}
 
 
@@ -29,7 +29,7 @@ class BenchState(State):
     )
     view: Any = param.Selector(objects=["auto", *views.VIEWS])
     ahead = param.Number(None, bounds=(0, None), inclusive_bounds=(False, True), label="Time ahead")
-    edges: Any = param.Selector(objects=list(EDGES), label="Edges")
+    edges: Any = param.Selector(objects=["auto", *EDGES], label="Edges")
     repeat = param.Integer(1, bounds=(1, 10_000), label="Repeat", doc="The one that is pictured.")
     depth = param.Number(0.5, bounds=(0, 1), step=0.02, label="Slice", doc="Where a volume is cut along z.")
 

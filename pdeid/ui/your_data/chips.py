@@ -11,8 +11,8 @@ from pdeid.equations.parser import parse_term
 from pdeid.equations.syntax import Line, lines_of, with_numbers
 from pdeid.equations.terms import Term, terms_of
 from pdeid.errors import InputError
+from pdeid.inference.catalogue import LEADS
 
-LEADS = ("u_tt", "u_t", "diffusion")  # The first of these that an equation has takes no parameter.
 MOST_OTHERS = 3
 
 

@@ -7,6 +7,7 @@ import panel as pn
 from panel.viewable import Viewable
 
 from pdeid.errors import InputError
+from pdeid.inference.catalogue import MOST_FIELDS
 from pdeid.readers import parse_span, size_text
 from pdeid.ui.buttons import button
 from pdeid.ui.inputs import IN_SIDEBAR, control, number_box
@@ -19,8 +20,6 @@ from pdeid.ui.your_data.state import LONGEST_TEXT, LONGEST_TIMES, YourDataState
 from pdeid.ui.your_data.uploads import UPLOAD_BYTES
 from pdeid.ui.your_data.views import VIEWS, views_of
 from pdeid.ui.your_data.words import for_the_tab
-
-MOST_COUPLED = 4  # That the search takes.
 
 
 def controls(state: YourDataState) -> dict[str, Viewable]:
@@ -164,7 +163,7 @@ def _variable(state: YourDataState) -> Viewable:
         # A name with a comma of its own cannot stand in a list.
         plain = [name for name in state.variables if "," not in name]
         spare = [name for name in plain if name not in state.var.split(",")]
-        together = {"all, coupled": ",".join(plain)} if 1 < len(plain) <= MOST_COUPLED else {}
+        together = {"all, coupled": ",".join(plain)} if 1 < len(plain) <= MOST_FIELDS else {}
         options = {"choose…": ""} | {n: n for n in names if n not in together.values()} | together
         with pn.io.hold():
             first.param.update(options=options, value=state.var)
