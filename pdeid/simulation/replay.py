@@ -130,14 +130,14 @@ def _by_kernels(coefficients: Coefficients, recording: Recording) -> np.ndarray 
     free = ndimage.binary_erosion(fine(recording.valid * 1.0, degree=1) > 0.999)
     posed = partial(Problem, coefficients, dx / refine, dy / refine, free=free)
     if coefficients.e or coefficients.d:
-        held = np.nonzero(ndimage.binary_dilation(free) & ~free)
+        rim = ndimage.binary_dilation(free) & ~free
         places = [
             np.interp(own[k], along, range(len(along)))
-            for own, k, along in zip(nodes, held, points.values(), strict=True)
+            for own, k, along in zip(nodes, np.nonzero(rim), points.values(), strict=True)
         ]
         edges = np.array([ndimage.map_coordinates(frame, places, order=1, mode="nearest") for frame in data])
         opening = in_time(t[OPENING], recording.smooth(name, OPENING) - level, 5 if coefficients.e else 1)
-        drive = Drive(np.ravel_multi_index(held, free.shape), t, edges)
+        drive = Drive(np.flatnonzero(rim), t, edges)
         velocity = fine(opening(0.0, 1)) if coefficients.e else None
         movie = solve(posed(fine(opening(0.0)), velocity=velocity, drive=drive), t, refine)
     else:

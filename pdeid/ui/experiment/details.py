@@ -45,9 +45,7 @@ def _samples(state: ExperimentState) -> Viewable:
     )
     shown = card(
         "Sample",
-        MoviePlayer(
-            movies=pn.bind(lambda sample: [sample.movie] if sample else [], sample), styles={"flex": "3 1 0"}
-        ),
+        MoviePlayer(movies=pn.bind(_movies, sample), styles={"flex": "3 1 0"}),
         live_plot(
             lambda sample: time_signal_plot(sample.portrait).opts(xticks=4, yticks=3),
             sample,
@@ -68,7 +66,7 @@ def _robustness(state: ExperimentState) -> Viewable:
         live_plot(robustness_plot, state.param.curves, state.param.against),
         pn.pane.HTML(ROBUSTNESS_NOTE, sizing_mode="stretch_width", margin=(6, 0, 0, 0), css_classes=["soft"]),
         job=state.robustness_job,
-        note=pn.bind(lambda curves: f"{curves.samples} per equation" if curves else "", state.param.curves),
+        note=pn.bind(_samples_behind, state.param.curves),
         styles=share(1, stacked=460),
     )
 
@@ -97,3 +95,11 @@ def details(state: ExperimentState, **options: Any) -> Viewable:
     pages = Pages(lambda name: BUILDERS[name](state), css_classes=["stacks"])
     follow(state, ["detail"], lambda: pages.show(state.detail))
     return column(switch, pages, styles=share(3) | {"min-width": "min(340px, 47%)"}, **options)
+
+
+def _movies(sample: Any) -> list[Any]:
+    return [sample.movie] if sample else []
+
+
+def _samples_behind(curves: Any) -> str:
+    return f"{curves.samples} per equation" if curves else ""

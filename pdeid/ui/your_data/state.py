@@ -162,8 +162,9 @@ class YourDataState(BenchState):
 
     def close(self) -> None:
         super().close()
-        for held in filter(None, (self._incoming, *self._held)):
-            held.discard()
+        for held in (self._incoming, *self._held):
+            if held:
+                held.discard()
 
     def _set_repeats(self, repeats: tuple[Source, ...]) -> None:
         self.repeats = repeats
