@@ -17,8 +17,8 @@ def wave_count(one: np.ndarray, other: np.ndarray, *, strong: float = 5) -> floa
     window = np.hanning(one.shape[-1] + 2)[1:-1]
 
     def transform(lines: np.ndarray) -> np.ndarray:
-        lines = lines.reshape(-1, len(window))
-        lines = lines[:: max(1, len(lines) // 96) | 1]
+        lines, count = np.atleast_2d(lines), lines.size // len(window)
+        lines = lines[np.unravel_index(np.arange(0, count, max(1, count // 96) | 1), lines.shape[:-1])]
         weights = window * ~np.isnan(lines)
         lines = np.where(weights > 0, lines, 0) * weights
         lines /= np.abs(lines).max(initial=0) or 1
