@@ -21,7 +21,9 @@ def on_a_linear_scale(verdict: Verdict, measurement: Measurement) -> Identificat
         return None
     if not response.is_sure:
         reason = f"Slightly nonlinear diffusion fits, and so does a linear law after {response.words}."
-        return _uncalibrated(reason, measurement) if best.reported & NONLINEAR_DIFFUSION else None
+        is_slight = "diffusion" in best.reported and "fourth" not in best.reported
+        is_slight &= bool(best.reported & NONLINEAR_DIFFUSION)
+        return _uncalibrated(reason, measurement) if is_slight else None
     if not (rescaled := Rescaled.by(response, best.solution, measurement, ORDERS)):
         return None
     verdicts = verdicts_on(rescaled.forms, [name])

@@ -13,7 +13,7 @@ from pdeid.inference.comparison import is_ahead
 from pdeid.inference.proposals import Proposals
 
 WITNESS = "witness "  # before the key of each such group. Its `words` are the reason to give.
-POWERS = f"{WITNESS}powers"
+POWERS, NONLOCAL = f"{WITNESS}powers", f"{WITNESS}nonlocal"
 
 
 def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
@@ -55,6 +55,8 @@ def _least(witness: Group) -> float:
 
 def _stands_in(other: Candidate, same: Candidate, fit: Candidate) -> bool:
     if other.misfit > tolerances.CLOSE_MISFIT / 2 or other.most_misfit > tolerances.MOST_HIDDEN:
+        return False
+    if NONLOCAL in other.choice and not other.is_well_posed:
         return False
     # So many terms can follow the field more closely than a curve of three can.
     if len(fit.chosen) > 3 and other.misfit < fit.misfit + tolerances.EXACT_MISFIT:

@@ -32,6 +32,25 @@ def test_most_laws_are_found_and_hardly_any_is_mistaken(noise, least_right):
     assert right.count(False) <= (noise > 0)
 
 
+@pytest.mark.parametrize("name", ["porous_medium", "porous_fronts"])
+def test_a_porous_medium_under_heavy_noise_is_no_fault_of_the_camera(name):
+    fields = [make_field(name, index) for index in range(3)]
+    models = [identify(noisy(field.data, 0.5, field.seed)).model for field in fields]
+    assert all(model and has_true_terms(model, field) for model, field in zip(models, fields, strict=True))
+
+
+def test_one_of_two_species_that_react_gets_no_law_of_second_order():
+    a, b, frames = *(spread(K2, seed).values[0] for seed in (0, 1)), []
+    a, b = (one / np.ptp(one) - one.min() / np.ptp(one) for one in (a, b))
+    for step in range(1200):
+        frames += [a] * (step % 20 == 0)
+        a, b = (
+            np.fft.ifft2(np.fft.fft2(one - 0.15 * a * b / 40) * np.exp(-c * K2 / 40)).real
+            for one, c in ((a, 0.5), (b, 0.2))
+        )
+    assert identify(noisy(labelled(np.array(frames), np.arange(60) / 2), 0.02, 0)).model is None
+
+
 def test_hardly_any_ungoverned_field_gets_a_law():
     fields = [make_ungoverned(name, 0) for name in UNGOVERNED]
     found = [identify(noisy(field.data, 0.02, field.seed)) for field in fields]

@@ -112,11 +112,12 @@ class Recovered:
         return replace(model, holds=False, reason=reason)
 
     def _agrees_with(self, best: Candidate, u: str) -> bool:
-        """Whether the weak form allows its decay. That assumes nothing of the edges, which dye may cross."""
+        """Whether the weak form allows its decay. That assumes nothing of the edges, nor white noise."""
         if "u_t" not in best.choice:
             return True
         (rate, error), (_, low, high) = best.extended(u).numbers("d")["r1"], self._decay
-        return bool(low - SURE * error < -rate < high + SURE * error)
+        is_seen = not self.forms[0].correlation or -rate > SURE * error
+        return bool(is_seen and low - SURE * error < -rate < high + SURE * error)
 
     def _is_immobile(self, misfit: float) -> bool:
         """Beside a constant law that leaves this `misfit`. Immobile dye comes close to many another."""
