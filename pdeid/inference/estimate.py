@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import xarray as xr
 
+Z = 1.959964  # standard errors in a 95% interval
+
 
 @dataclass(frozen=True)
 class Estimate:

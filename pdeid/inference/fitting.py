@@ -12,7 +12,7 @@ from pdeid.equations.expression import field
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
 from pdeid.inference.adequacy import objection
-from pdeid.inference.estimate import Estimate
+from pdeid.inference.estimate import Estimate, Z
 from pdeid.inference.estimation import Estimation, orders_of
 from pdeid.inference.examination import notes_on
 from pdeid.inference.measurement import Measurement
@@ -30,8 +30,6 @@ from pdeid.preparation.movie import CannotTell
 from pdeid.progress import Reporting
 from pdeid.threads import serial_blas
 from pdeid.weak_form.system import WeakForm
-
-Z = 1.959964  # standard errors in a 95% interval
 
 
 @serial_blas()

@@ -138,9 +138,10 @@ def spectrum(gram: np.ndarray, scatter: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _eigh(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """LAPACK can fail on a tight cluster of eigenvalues. From the other triangle it takes another path."""
     try:
-        return np.linalg.eigh(matrix)
+        values, vectors = np.linalg.eigh(matrix)
     except np.linalg.LinAlgError:
-        return np.linalg.eigh(matrix, "U")
+        values, vectors = np.linalg.eigh(matrix, "U")
+    return values, vectors
 
 
 def orthonormal(span: np.ndarray, lengths: np.ndarray, rank: int | None = None) -> np.ndarray:

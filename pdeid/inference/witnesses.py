@@ -36,7 +36,9 @@ def witness_against(fit: Candidate) -> tuple[str, Candidate] | None:
     for witness in witnesses:
         added, instead = (catalogue.closed(own | {witness.key}) for own in (fit.choice, linear))
         explains = same.explained_by([witness.key]) > _least(witness)
-        if fit.holds and explains and same.need_for([witness.key]) > catalogue.price([witness.key]):
+        # One of the eight was not bent to fit, so it may leave what a camera's errors do.
+        is_bent = fit.chosen and fit.holds
+        if is_bent and explains and same.need_for([witness.key]) > catalogue.price([witness.key]):
             return witness.words, Candidate(catalogue, added, same.solution.own)
         if (
             witness.key != POWERS

@@ -10,6 +10,7 @@ import xarray as xr
 from pdeid.equations.dimensions import dimensions
 from pdeid.equations.law import Law
 from pdeid.inference import tolerances
+from pdeid.inference.estimate import Z
 from pdeid.inference.examination import notes_on
 from pdeid.inference.maps.bands import errors_of
 from pdeid.inference.maps.estimation import estimate
@@ -19,8 +20,6 @@ from pdeid.inference.measurement import Measurement
 from pdeid.inference.model import Model
 from pdeid.inference.scales import natural_sizes
 from pdeid.weak_form.system import WeakForm
-
-Z = 1.959964  # standard errors in a 95% interval
 
 
 def fit_with_maps(text: str, law: Law, measurement: Measurement, forms: Sequence[WeakForm]) -> Model:

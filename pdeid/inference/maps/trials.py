@@ -72,7 +72,7 @@ class Trial:
             own = places[key]
             if np.linalg.norm(fit.columns[:, own] @ theta[own]) < SLIGHT * fit.largest:
                 return 0.0
-            return theta[own] @ np.linalg.pinv(covariance[np.ix_(own, own)]) @ theta[own]
+            return float(theta[own] @ np.linalg.pinv(covariance[np.ix_(own, own)]) @ theta[own])
 
         # Beside a decay, the constant is the level that the field decays to.
         while doubtful := [

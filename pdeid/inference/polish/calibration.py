@@ -65,7 +65,7 @@ def calibrated(
     errors, found = np.zeros((2, len(trials[0].data))), plain
     largest = LARGEST_OFFSET * np.mean([np.nanstd(one.data, axis=(1, 2)) for one in trials], axis=0)
     # Gains could hide more of a wrong law, so they come second, and are measured once the offsets are gone.
-    for pattern, most in enumerate([largest, LARGEST_GAIN]):
+    for pattern, most in enumerate([largest, np.array(LARGEST_GAIN)]):
         sizes, share = _rough_part(trials, found, pattern)
         if share < LEAST_SHARE:
             continue

@@ -16,14 +16,13 @@ from pdeid import fields
 from pdeid.equations.expression import Expression
 from pdeid.equations.law import Law
 from pdeid.equations.modes import HELD, HELD_WALL, INSULATED, PERIODIC, WALL, Modes, courses, linear_terms
-from pdeid.inference.estimate import Estimate
+from pdeid.inference.estimate import Estimate, Z
 from pdeid.inference.polish.whiteness import chance_of
 
 MOST_VALUES, MOST_MODES, FEWEST_MODES = 2**22, 2000, 32
 LEAST_NOISE = 2e-3  # as a share of the field's spread. With less, the weak form is exact enough.
 LEAST_SIGNAL = 4.0  # in a mode and its neighbours, over the noise
 CHANCE = 0.003  # of wrongly failing each check
-Z = 1.96
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import xarray as xr
 
 from pdeid.equations.law import Law
 from pdeid.errors import InputError
-from pdeid.inference.estimate import Estimate
+from pdeid.inference.estimate import Estimate, Z
 from pdeid.inference.identifiability import identifiability
 from pdeid.inference.polish.calibration import calibrated
 from pdeid.inference.polish.collocation import Budget, Exhausted
@@ -23,7 +23,6 @@ MOST_VALUES, MOST_REPEATS = 2**22, 24
 LEAST_NOISE = 1e-4  # as a share of the field's spread
 UNSURE = 0.01  # A smaller misfit may come from what the edges did between the frames.
 SECONDS = 8
-Z = 1.96
 NOTE = "As the data are sparse, the equation was simulated and fitted to them, start and edges included."
 PINNED = "The values are those from the first frame as measured, and the intervals cover a fitted start too."
 

@@ -13,6 +13,7 @@ from pdeid.equations.law import Law
 from pdeid.equations.parser import parse
 from pdeid.inference import tolerances
 from pdeid.inference.candidate import Candidate
+from pdeid.inference.estimate import Z
 from pdeid.inference.examination import notes_on
 from pdeid.inference.maps.suspicion import may_mimic
 from pdeid.inference.measurement import Measurement
@@ -25,7 +26,7 @@ from pdeid.inference.result import Identification
 from pdeid.inference.verdict import Verdict
 from pdeid.weak_form.system import WeakForm
 
-ENDS = np.array([0, -1.959964, 1.959964])  # a value and its 95% interval, in standard errors
+ENDS = np.array([0, -Z, Z])  # a value and its 95% interval, in standard errors
 DRAWS = 64
 VAGUE = 0.2  # a standard error of log c
 MOBILE = "mobile_fraction"
@@ -95,13 +96,13 @@ class Recovered:
     def beside(self, model: Model) -> Model:
         """A model with no map, with the mobile fraction, and with c as uncertain as that leaves it."""
         equation = _equation(model.law)
-        (mobile, *ends), name = self._mobile, equation.c.name
+        (mobile, low, high), name = self._mobile, equation.c.name
         reach = [*equation.c.solved(self._diffusivity), *model.intervals[name]]
         model = replace(
             model,
             derived=model.derived | {MOBILE: mobile},
             units=model.units | {MOBILE: ""},
-            intervals=model.intervals | {MOBILE: tuple(ends), name: (float(min(reach)), float(max(reach)))},
+            intervals=model.intervals | {MOBILE: (low, high), name: (float(min(reach)), float(max(reach)))},
         )
         if not self._is_immobile(model.misfit or 0):
             return model
@@ -134,9 +135,9 @@ class Recovered:
         name, factor, _ = equation.source or Power("s", 1, 1)
         value, error = (one / factor for one in self._source(bool(equation.k)))
         if equation.source:
-            value, error = (self._on(measurement.repeats[0], one).rename(name) for one in (value, error))
+            source, spread = (self._on(measurement.repeats[0], one).rename(name) for one in (value, error))
             attrs = {"units": units[name]} if units[name] else {}
-            figures[name] = [(value + end * abs(error)).assign_attrs(attrs) for end in ENDS]
+            figures[name] = [(source + end * abs(spread)).assign_attrs(attrs) for end in ENDS]
         else:
             figures[name] = (np.nanmedian(value) + ENDS * np.nanmedian(error)).tolist()
         vague = "The record is too short or too dim to tell slow diffusion from dye that does not move."
