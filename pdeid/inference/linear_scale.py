@@ -50,6 +50,8 @@ def _may_be_a_response(verdict: Verdict) -> bool:
         return False
     if verdict.doubt or not (beyond := _nonlinear(best)):
         return True
+    if len(beyond) > 2 and beyond & NONLINEAR_DIFFUSION:  # So many terms can follow it exactly.
+        return True
     is_rough = beyond.isdisjoint([*NONLINEAR_DIFFUSION, "viscosity", "third", "fourth"])
     share = max(map(best.balance.size, beyond)) / best.solution.largest
     return best.most_misfit > max(SLIGHTEST_MISFIT, NEARLY * share * is_rough)

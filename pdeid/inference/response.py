@@ -19,6 +19,7 @@ KNOTS = (0, 0.008, 0.03, 0.09, 0.22, 0.45, 0.7, 0.88, 0.97, 1)  # as shares of t
 PIECES, LEVELS = len(KNOTS) - 1, 4096  # of the spline, and of the table that it is read from
 STIFFNESS = 30.0  # The χ² for a change of slope by a factor e between knots, beyond that of a usual curve.
 TURNS = 2
+LIKE_A_POWER = 0.15
 RATES = [sign * rate for sign in (1, -1) for rate in np.geomspace(0.5, 8, 15)]  # over the values' range
 MOST_BLURRING = 300.0  # of the signal's χ². A scale that flattens all of it makes any law hold.
 NEARLY = 0.03  # a misfit that the spline's few pieces may leave
@@ -33,12 +34,17 @@ class Response:
     light: np.ndarray
     law: dict[str, float]  # the coefficient of each derivative of h(u), by its axes
     is_sure: bool  # whether the law surely misfits without it, or only fits less well
-    is_exponential: bool  # as Cole and Hopf's, which also turns a term |∇u|² into a linear law
+    from_exponential: bool  # whether one of those fitted best, among the curves that the search starts from
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         inside = np.clip(values, self.levels[0], self.levels[-1])
         beyond = (values - inside) * np.where(values < inside, self._slopes[0], self._slopes[-1])
         return np.interp(values, self.levels, self.light) + beyond
+
+    @property
+    def is_exponential(self) -> bool:
+        """As Cole and Hopf's, which also turns a term |∇u|² into a linear law; and no plain power."""
+        return self.from_exponential and self._power[0] > LIKE_A_POWER
 
     @property
     def words(self) -> str:
@@ -47,17 +53,19 @@ class Response:
         before, after = (
             ", ".join(f"{x:.{digits}g}" for x in own[places]) for own in (self.levels, self.light)
         )
-        powers = np.geomspace(0.2, 5, 600)[:, None]
-        error, power = self._nearest((self.levels.clip(0) / np.abs(self.levels).max()) ** powers)
-        like = f", much as the power {powers[power, 0]:.2g} does" * (error < 0.15)
+        error, power = self._power
+        like = f", much as the power {power:.2g} does" * (error < LIKE_A_POWER)
         return f"a change of scale that takes {before} to {after}{like}"
 
-    def _nearest(self, curves: np.ndarray) -> tuple[float, int]:
-        """How far the nearest of the curves is off, as a share of how far a line is; and its place."""
+    @cached_property
+    def _power(self) -> tuple[float, float]:
+        """How far the nearest power is off, as a share of how far a line is; and that power."""
+        powers = np.geomspace(0.2, 5, 600)
+        curves = (self.levels.clip(0) / np.abs(self.levels).max()) ** powers[:, None]
         rises = curves - curves[:, :1]
         curves = self.light[0] + rises / (rises[:, -1:] + 1e-300) * np.ptp(self.light)
         errors = (curves - self.light).std(axis=1) / (self.light - self.levels).std()
-        return float(errors.min()), int(errors.argmin())
+        return float(errors.min()), float(powers[errors.argmin()])
 
     @cached_property
     def _slopes(self) -> np.ndarray:
@@ -87,7 +95,7 @@ def response_beside(solution: Solution) -> Response | None:
     level, spread = block.form.movie.scales[problem.name]
     levels = level + spread * system.levels
     return Response(
-        levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law, is_sure, fit.is_exponential
+        levels, levels[0] + light / light[-1] * np.ptp(levels), fit.law, is_sure, fit.from_exponential
     )
 
 
@@ -112,7 +120,7 @@ class _Fit:
     plain: float  # and with no change of scale
     misfit: float
     spare: float  # how far χ² stays under the most that noise could give
-    is_exponential: bool
+    from_exponential: bool
 
 
 @dataclass(frozen=True)

@@ -32,12 +32,13 @@ class Screen:
             vectors
         )
         columns = root @ span[used]
+        self.scale = np.linalg.norm(columns, axis=0) + 1e-150
         if solution:
             allowed = root @ errors[used] * np.sqrt(solution.priors[solution.priors > 0])
             ways, sizes, _ = np.linalg.svd(allowed, full_matrices=False)
             left = (1 + sizes**2 / solution.variance) ** -0.5
             columns -= ways * (1 - left) @ (ways.T @ columns)
-        self.span, self.scale = span, np.linalg.norm(columns, axis=0) + 1e-150
+        self.span = span
         self.gram = np.pad((columns / self.scale).T @ (columns / self.scale), (0, 1))
 
     def residuals(self, choices: Sequence[Sequence[int]]) -> np.ndarray:

@@ -93,7 +93,7 @@ class Search:
         ]
         return [
             other
-            for other in map(self.candidate, likeliest)
+            for other in map(self.candidate, sorted(likeliest, key=catalogue.price))
             # A pulse that runs one way follows from advection too, and is still a wave.
             if other.is_well_posed
             and (other.choice <= EIGHT | {"anisotropy"} or not follows_from(other, best))

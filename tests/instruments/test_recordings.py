@@ -82,6 +82,10 @@ def test_an_offset_that_drifts_ever_faster_is_no_law_of_second_order():
     assert is_near(found.model, "c", scene.parameters["c"], 0.01)
 
 
+def test_a_response_that_many_terms_follow_exactly_is_still_the_cameras():
+    assert Trial.of("gamma 1/2.2", 0).identified().equation == 2
+
+
 def test_a_rescaled_model_replays_the_rescaled_data():
     model = Trial.of("gamma 1/2.2", 1).identified().model
     assert float(model.replay().error) < 0.1
