@@ -44,7 +44,8 @@ class Response:
     @property
     def is_exponential(self) -> bool:
         """As Cole and Hopf's, which also turns a term |∇u|² into a linear law; and no plain power."""
-        return self.from_exponential and self._power[0] > LIKE_A_POWER
+        is_light = self.levels[0] > -0.2 * np.ptp(self.levels)  # Only noise takes that below zero.
+        return self.from_exponential and not (is_light and self._power[0] < LIKE_A_POWER)
 
     @property
     def words(self) -> str:

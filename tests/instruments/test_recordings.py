@@ -83,7 +83,7 @@ def test_an_offset_that_drifts_ever_faster_is_no_law_of_second_order():
 
 
 def test_a_response_that_many_terms_follow_exactly_is_still_the_cameras():
-    assert Trial.of("gamma 1/2.2", 0).identified().equation == 2
+    assert Trial.of("gamma 1/2.2", 0).identified().equation == 1
 
 
 def test_a_rescaled_model_replays_the_rescaled_data():
